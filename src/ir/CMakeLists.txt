@@ -1,0 +1,1 @@
+acctune_component(ir USES support LIBRARIES nlohmann_json::nlohmann_json)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace acctune::cli {
+
+/// A program as `tune` and `explain` are given it.
+struct Sources {
+  std::vector<std::filesystem::path> files;  ///< C and C++ sources, objects and archives.
+  std::vector<std::string> flags;            ///< -I, -D, -l, -L, -O, -std and so on, each joined to its value.
+};
+
+/// Builds the program as `acctune cc` or `c++` would, with -O2 and -lm as defaults. The compilers' warnings go to
+/// standard error unless `quiet`. Throws UserError if it fails.
+void build_program(const Sources& sources, const std::filesystem::path& program, bool quiet = false);
+
+}  // namespace acctune::cli

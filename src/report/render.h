@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/report.h"
+
+namespace acctune::report {
+
+/// The before/after table for a terminal, with the notes under it.
+std::string to_table(const Report& report);
+
+/// One self-contained page.
+std::string to_html(const Report& report);
+
+constexpr int kSchema = 1;
+
+/// The text of report.json. It holds the whole report, so it is also the form to store one in.
+std::string to_json(const Report& report);
+
+/// Throws UserError if the text is damaged or comes from a newer release.
+Report from_json(std::string_view text);
+
+}  // namespace acctune::report

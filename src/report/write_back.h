@@ -1,0 +1,44 @@
+// Writes tuned clauses into the user's sources. Only directives change; every other byte is kept.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/directive_edits.h"
+#include "ir/module.h"
+#include "support/error.h"
+
+namespace acctune::report {
+
+struct RewrittenFile {
+  ir::SourceFile source;
+  std::string before;
+  std::string after;
+};
+
+struct Rewrite {
+  std::vector<RewrittenFile> files;  ///< Every file that was given, once, changed or not.
+  /// By edit. One is applied whole or not at all; where two disagree about a directive, as the instances of a
+  /// template may, the earlier wins.
+  std::vector<bool> applied;
+  std::vector<Diagnostic> notes;  ///< Why each of the others was left out.
+};
+
+/// Reads `files` (the Module::files of all modules; repeats are fine) and applies the edits in memory.
+/// Throws UserError if a file cannot be read or has changed since it was compiled.
+Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const ir::DirectiveEdits> edits);
+
+/// A unified diff for `patch -p1` or `git apply` in the working folder, or, if some file lies outside it, in the
+/// folder that its first line names. Empty if nothing changed.
+std::string to_patch(const Rewrite& rewrite);
+
+/// Writes each file into `folder` under its own name, with as many parent folders as tell it from a namesake.
+/// Returns the paths, by file.
+std::vector<std::filesystem::path> write_copies(const Rewrite& rewrite, const std::filesystem::path& folder);
+
+/// Replaces the user's changed files. Throws UserError, before it writes any, if one has changed since it was read.
+void write_in_place(const Rewrite& rewrite);
+
+}  // namespace acctune::report

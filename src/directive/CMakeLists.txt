@@ -1,0 +1,1 @@
+acctune_component(directive USES support)

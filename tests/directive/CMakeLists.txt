@@ -1,0 +1,1 @@
+acctune_tests(directive LIBRARIES acctune_directive)

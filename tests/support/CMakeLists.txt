@@ -1,0 +1,1 @@
+acctune_tests(support LIBRARIES acctune_support)

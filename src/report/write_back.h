@@ -34,7 +34,7 @@ Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const i
 /// folder that its first line names. Empty if nothing changed.
 std::string to_patch(const Rewrite& rewrite);
 
-/// Writes each file into `folder` under its own name, with as many parent folders as tell it from a namesake.
+/// Writes each file into `folder` under its own name, or, if two share a name, under its path from their common folder.
 /// Returns the paths, by file.
 std::vector<std::filesystem::path> write_copies(const Rewrite& rewrite, const std::filesystem::path& folder);
 

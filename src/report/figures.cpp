@@ -1,0 +1,77 @@
+#include "report/figures.h"
+
+#include <filesystem>
+
+#include <fmt/format.h>
+
+namespace acctune::report {
+namespace {
+
+std::string scaled(double value, std::initializer_list<std::string_view> units) {
+  const auto* unit = units.begin();
+  for (; value >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
+  const int decimals = *unit == "B" ? 0 : static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995);
+  return fmt::format("{:.{}f} {}", value, decimals, *unit);
+}
+
+Row time_row(std::string name, std::string launches, const Times& times, std::string trials) {
+  return {std::move(name),
+          std::move(launches),
+          format_time(times.before),
+          format_time(times.after),
+          format_speed_up(times.before, times.after),
+          format_time(times.directives),
+          format_speed_up(times.before, times.directives),
+          std::move(trials)};
+}
+
+}  // namespace
+
+std::string format_time(Microseconds time) { return time.count() > 0 ? scaled(time.count(), {"us", "ms", "s"}) : "-"; }
+
+std::string format_bytes(Bytes bytes) {
+  return scaled(static_cast<double>(bytes.count()), {"B", "kB", "MB", "GB", "TB"});
+}
+
+std::string format_speed_up(Microseconds before, Microseconds after) {
+  return before.count() > 0 && after.count() > 0 ? fmt::format("{:.2f}x", before / after) : "-";
+}
+
+bool is_verified(const Report& report) { return report.verified && !report.compared.empty(); }
+
+std::string device_label(const Report& report) {
+  return report.is_cpu ? report.device + " (CPU times, not GPU times)" : report.device;
+}
+
+std::string place_of(const Region& region) {
+  return fmt::format("{}:{}", std::filesystem::path(region.file).filename().string(), region.line);
+}
+
+std::vector<Row> time_table(const Report& report) {
+  std::vector<Row> rows = {{"Region", "Launches", "Before", "Database", "Gain", "Directives", "Gain", "Trials"}};
+  for (const Region& region : report.regions) {
+    rows.push_back(time_row(place_of(region), std::to_string(region.launches),
+                            {region.before, region.after, region.directives}, std::to_string(region.trials)));
+  }
+  rows.push_back(time_row("Program", "", report.program, ""));
+  rows.push_back(time_row("Wall time", "", report.wall, ""));
+  return rows;
+}
+
+std::vector<std::string> summary(const Report& report) {
+  std::vector<std::string> sentences;
+  if (report.compared.empty()) {
+    sentences.emplace_back("NOT VERIFIED: there was nothing to compare.");
+  } else {
+    sentences.push_back(fmt::format("{}: {}.", is_verified(report) ? "Verified" : "NOT VERIFIED, having compared",
+                                    fmt::join(report.compared, "; ")));
+  }
+  sentences.push_back(fmt::format("Transfers: {} before, {} after.", format_bytes(report.transferred_before),
+                                  format_bytes(report.transferred_after)));
+  sentences.emplace_back("Regions are timed per launch; the program from its first OpenACC operation to its last.");
+  sentences.push_back(fmt::format("Tuning took {}, with {} {} of each version.", format_time(report.tuning_time),
+                                  report.runs, report.runs == 1 ? "run" : "runs"));
+  return sentences;
+}
+
+}  // namespace acctune::report

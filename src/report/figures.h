@@ -1,0 +1,29 @@
+// The wording and the figures that the terminal and the page share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace acctune::report {
+
+/// Three significant digits in a fitting unit, such as "12.3 ms".
+std::string format_time(Microseconds time);
+std::string format_bytes(Bytes bytes);
+/// Such as "2.41x".
+std::string format_speed_up(Microseconds before, Microseconds after);
+
+bool is_verified(const Report& report);
+std::string device_label(const Report& report);
+std::string place_of(const Region& region);
+
+using Row = std::vector<std::string>;
+
+/// The headings, a row for each region, and the whole program's.
+std::vector<Row> time_table(const Report& report);
+
+/// Sentences on what was checked and moved, and on how the times were taken.
+std::vector<std::string> summary(const Report& report);
+
+}  // namespace acctune::report

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include "report/figures.h"
+#include "report/render.h"
+
+namespace acctune::report {
+namespace {
+
+constexpr std::string_view kHead = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>acctune report</title>
+<style>
+:root { color-scheme: light dark; }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+table { border-collapse: collapse; display: block; overflow-x: auto; font-variant-numeric: tabular-nums; }
+th, td { padding: .3rem .8rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #8886; }
+th:first-child, td:first-child { text-align: left; }
+dt { font-weight: 600; }
+dd, li, p { overflow-wrap: anywhere; }
+pre { padding: .8rem; overflow-x: auto; background: #8882; }
+ins, del { text-decoration: none; }
+ins { background: #2a24; }
+del { background: #e334; }
+</style>
+</head>
+<body>
+)";
+
+/// The only way that text gets into the page.
+std::string element(std::string_view tag, std::string_view text) {
+  std::string html = fmt::format("<{}>", tag);
+  for (const char letter : text) {
+    switch (letter) {
+      case '&': html += "&amp;"; break;
+      case '<': html += "&lt;"; break;
+      case '>': html += "&gt;"; break;
+      case '\r': break;
+      default: html += letter;
+    }
+  }
+  return html + fmt::format("</{}>", tag);
+}
+
+std::string list(const std::vector<std::string>& items) {
+  std::string html;
+  for (const std::string& item : items) html += element("li", item) + '\n';
+  return items.empty() ? html : "<ul>\n" + html + "</ul>\n";
+}
+
+std::string table(const std::vector<Row>& rows) {
+  std::string html = "<table>\n";
+  for (const Row& row : rows) {
+    html += "<tr>";
+    for (const std::string& cell : row) html += element(&row == &rows.front() ? "th" : "td", cell);
+    html += "</tr>\n";
+  }
+  return html + "</table>\n";
+}
+
+std::string section(const Region& region) {
+  std::string html = element("h3", fmt::format("{}:{} ({})", region.file, region.line, region.name)) + "\n<dl>\n";
+  const auto define = [&](std::string_view term, const std::string& value) {
+    if (!value.empty()) html += element("dt", term) + "<dd>" + element("code", value) + "</dd>\n";
+  };
+  define("Problem shape", region.shape);
+  define("Schedule before", region.before_schedule);
+  define("Schedule in the database", region.after_schedule);
+  define("Schedule in the directives", region.directives_schedule);
+  define("Trials", fmt::format("{}, of which {} failed", region.trials, region.failed_trials));
+  return html + "</dl>\n" + list(region.notes);
+}
+
+std::string coloured(std::string_view patch) {
+  std::string html = "<pre>";
+  while (!patch.empty()) {
+    const std::string_view line = patch.substr(0, patch.find('\n'));
+    std::string_view tag = "span";
+    if (line.starts_with('+')) tag = "ins";
+    if (line.starts_with('-')) tag = "del";
+    html += element(tag, line) + '\n';
+    patch.remove_prefix(std::min(line.size() + 1, patch.size()));
+  }
+  return html + "</pre>\n";
+}
+
+}  // namespace
+
+std::string to_html(const Report& report) {
+  std::string html(kHead);
+  html += element("h1", "acctune report") + '\n';
+  html += "<p>" + element("code", report.command) + element("span", " on " + device_label(report)) + "</p>\n";
+  html += table(time_table(report)) + list(summary(report)) + list(report.notes);
+  html += element("h2", "Directives") + '\n';
+  html += report.patch.empty() ? element("p", "No directive changed.") + '\n' : coloured(report.patch);
+  html += element("h2", "Regions") + '\n';
+  for (const Region& region : report.regions) html += section(region);
+  return html + "</body>\n</html>\n";
+}
+
+}  // namespace acctune::report

@@ -1,0 +1,100 @@
+#include "report/source_text.h"
+
+#include <algorithm>
+
+namespace acctune::report {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kBlanks = " \t\f\v";
+
+size_t skip_blanks(std::string_view text, size_t from) {
+  return std::min(text.find_first_not_of(kBlanks, from), text.size());
+}
+
+size_t ending_length(std::string_view text) {
+  if (text.starts_with("\r\n")) return 2;
+  return text.starts_with('\n') || text.starts_with('\r') ? 1 : 0;
+}
+
+/// Compilers allow blanks between the backslash and the line's end.
+size_t splice_length(std::string_view text) {
+  if (!text.starts_with('\\')) return 0;
+  const size_t end = skip_blanks(text, 1);
+  const size_t ending = ending_length(text.substr(end));
+  return ending == 0 ? 0 : end + ending;
+}
+
+size_t comment_length(std::string_view text) {
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  if (!text.starts_with("//")) return 0;
+  size_t end = 2;
+  while (end < text.size() && ending_length(text.substr(end)) == 0) {
+    end += std::max<size_t>(splice_length(text.substr(end)), 1);
+  }
+  return end;
+}
+
+/// A string that closes on its line, or else one byte.
+size_t token_length(std::string_view text) {
+  if (!text.starts_with('"')) return 1;
+  const size_t close = text.find_first_of("\"\r\n", 1);
+  return close != std::string_view::npos && text[close] == '"' ? close + 1 : 1;
+}
+
+void read_body(Pragma& pragma, std::string_view text) {
+  std::string_view rest = text;
+  while (!rest.empty() && ending_length(rest) == 0) {
+    const size_t comment = comment_length(rest);
+    if (comment > 0) pragma.comments.push_back(rest.substr(0, comment));
+    if (const size_t blank = comment + splice_length(rest); blank > 0) {
+      pragma.plain.append(blank, ' ');
+    } else {
+      pragma.plain += rest.substr(0, token_length(rest));
+    }
+    rest = text.substr(pragma.plain.size());
+  }
+  pragma.body = text.substr(0, pragma.plain.size());
+  pragma.ending = rest.substr(0, ending_length(rest));
+}
+
+}  // namespace
+
+SourceText::SourceText(std::string_view bytes) : bytes_(bytes) {
+  size_t next = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  while (next < bytes.size()) {
+    starts_.push_back(next);
+    next = std::min(bytes.find_first_of("\r\n", next), bytes.size());
+    next += ending_length(bytes.substr(next));
+  }
+  starts_.push_back(bytes.size());
+}
+
+std::string_view SourceText::line(int number) const {
+  const std::string_view rest = bytes_.substr(line_begin(number));
+  return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
+std::string_view SourceText::ending(int number) const {
+  const size_t begin = line_begin(number) + line(number).size();
+  return bytes_.substr(begin, starts_[number] - begin);
+}
+
+std::string_view SourceText::indent(int number) const { return line(number).substr(0, skip_blanks(line(number), 0)); }
+
+std::optional<Pragma> SourceText::pragma_at(int number) const {
+  if (!has_line(number)) return std::nullopt;
+  Pragma pragma{.begin = line_begin(number), .indent = indent(number)};
+  const std::string_view text = bytes_.substr(pragma.begin + pragma.indent.size());
+  size_t next = 0;
+  for (const std::string_view word : {"#", "pragma", "acc"}) {
+    next = skip_blanks(text, next);
+    if (!text.substr(next).starts_with(word)) return std::nullopt;
+    next += word.size();
+  }
+  pragma.sentinel = text.substr(0, next);
+  read_body(pragma, text.substr(next));
+  return pragma;
+}
+
+}  // namespace acctune::report

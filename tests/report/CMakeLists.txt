@@ -1,0 +1,1 @@
+acctune_tests(report LIBRARIES acctune_report)

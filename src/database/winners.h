@@ -27,7 +27,7 @@ struct Found {
 class Winners {
  public:
   Winners() = default;
-  /// Reads the file once and never writes, so it may lie in a read-only folder. Throws UserError if it is missing,
+  /// Reads the file once and changes no record, so it may lie in a read-only folder. Throws UserError if it is missing,
   /// is no tuning database, is damaged, or comes from a newer release.
   explicit Winners(const std::filesystem::path& file);
 

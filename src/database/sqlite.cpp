@@ -1,0 +1,92 @@
+#include "database/sqlite.h"
+
+#include <sqlite3.h>
+
+#include <fmt/core.h>
+
+#include "support/error.h"
+#include "support/overloaded.h"
+
+namespace acctune::database {
+namespace {
+
+int bind_value(sqlite3_stmt* statement, int index, const Connection::Value& value) {
+  return std::visit(Overloaded{[&](std::int64_t number) { return sqlite3_bind_int64(statement, index, number); },
+                               [&](double number) { return sqlite3_bind_double(statement, index, number); },
+                               [&](std::string_view text) {
+                                 // A null pointer would bind NULL.
+                                 return sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(),
+                                                            text.size(), SQLITE_STATIC, SQLITE_UTF8);
+                               }},
+                    value);
+}
+
+}  // namespace
+
+std::int64_t Row::integer() { return sqlite3_column_int64(statement_, column_++); }
+
+double Row::real() { return sqlite3_column_double(statement_, column_++); }
+
+std::string Row::text() {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column_));
+  return {bytes, bytes + sqlite3_column_bytes(statement_, column_++)};
+}
+
+Connection::Connection(std::filesystem::path file, IfMissing if_missing, std::chrono::milliseconds patience)
+    : file_(std::move(file)), handle_(nullptr, sqlite3_close) {
+  // SQLite settles for reading if it may not write. Asking for more lets it roll back what a killed writer left.
+  const int flags = SQLITE_OPEN_READWRITE | (if_missing == IfMissing::Create ? SQLITE_OPEN_CREATE : 0);
+  sqlite3* handle = nullptr;
+  // Behind a folder, a name such as ":memory:" or "file:x" means nothing special.
+  const int status = sqlite3_open_v2(("." / file_).c_str(), &handle, flags, nullptr);
+  handle_.reset(handle);
+  check(status);
+  sqlite3_busy_timeout(handle, static_cast<int>(patience.count()));
+}
+
+void Connection::check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  const int cause = status == SQLITE_CANTOPEN ? sqlite3_system_errno(handle_.get()) : 0;
+  throw UserError(fmt::format("cannot use the tuning database {}: {}", file_.string(),
+                              cause != 0 ? std::generic_category().message(cause) : sqlite3_errmsg(handle_.get())));
+}
+
+void Connection::script(const std::string& sql) const {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Connection::query(const std::string& sql, Values values, const std::function<void(Row&)>& on_row) const {
+  sqlite3_stmt* prepared = nullptr;
+  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &prepared, nullptr));
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  for (int index = 0; const Value& value : values) check(bind_value(prepared, ++index, value));
+  int status = sqlite3_step(prepared);
+  for (; status == SQLITE_ROW; status = sqlite3_step(prepared)) {
+    Row row(prepared);
+    if (on_row) on_row(row);
+  }
+  check(status);
+}
+
+std::int64_t Connection::integer(const std::string& sql, Values values) const {
+  std::int64_t result = 0;
+  query(sql, values, [&](Row& row) { result = row.integer(); });
+  return result;
+}
+
+void Connection::transaction(const std::function<void()>& changes) const {
+  if (sqlite3_get_autocommit(handle_.get()) == 0) {
+    changes();
+    return;
+  }
+  script("BEGIN IMMEDIATE");
+  try {
+    changes();
+    script("COMMIT");
+  } catch (...) {
+    sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace acctune::database

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "codegen/launch.h"
+#include "runtime/device/buffer.h"
+
+namespace acctune::runtime {
+
+/// Iterations for code made with CodeOptions::sampled.
+struct Sample {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+/// Launches generated code on one stream, and owns the memory that such launches borrow. For one thread at a time.
+class Launcher {
+ public:
+  Launcher(Device& device, Stream& stream) : device_(device), stream_(stream) {}
+
+  /// Allocates what the launch needs. launch() does so too; call this first to keep that out of a timing.
+  void reserve(const codegen::KernelCode& code, const codegen::Geometry& geometry);
+
+  void launch(Function function, const codegen::KernelCode& code, const codegen::Geometry& geometry,
+              codegen::Arguments arguments, Sample sample = {});
+
+  /// After the stream has been synchronised: the first fault that kernels have reported since the last call.
+  std::optional<codegen::Fault> take_fault();
+
+ private:
+  Device& device_;
+  Stream& stream_;
+  Buffer scratch_;
+  Buffer ticket_;
+  Buffer fault_;
+  std::vector<void*> parameters_;
+};
+
+}  // namespace acctune::runtime

@@ -8,18 +8,19 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# The build tree has the layout of an installation, so the program finds its parts the same way in both.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME product)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-designated-field-initializers -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 
-include(cmake/Components.cmake)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+include(cmake/Components.cmake)
+include(cmake/Package.cmake)
 
 file(GLOB components CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 acctune_add_folders(${components})

@@ -24,6 +24,15 @@ function(acctune_ship_targets component)
           PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|gomp|stdc\\+\\+|acctune)\\.so")
 endfunction()
 
+# Lets find_package and pkg-config find the runtime.
+function(acctune_ship_descriptions)
+  include(CMakePackageConfigHelpers)
+  configure_file(cmake/acctuneConfig.cmake lib/cmake/acctune/acctuneConfig.cmake COPYONLY)
+  write_basic_package_version_file(lib/cmake/acctune/acctuneConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+  configure_file(cmake/acctune.pc.in lib/pkgconfig/acctune.pc @ONLY)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
+endfunction()
+
 # Makes the two archives, which unpack into one folder: the product, and its benchmarks.
 macro(acctune_package)
   acctune_ship_folder(include include)
@@ -35,6 +44,7 @@ macro(acctune_package)
     install(FILES /usr/share/doc/${library}/copyright DESTINATION share/doc/acctune/licences RENAME ${library} OPTIONAL)
   endforeach()
   acctune_ship_targets(product acctune_program acctune_library)
+  acctune_ship_descriptions()
 
   set(CPACK_GENERATOR TXZ)
   set(CPACK_PACKAGE_FILE_NAME acctune-${PROJECT_VERSION})

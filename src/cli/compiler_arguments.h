@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,14 +30,19 @@ struct CompilerArguments {
   std::string output;
   std::vector<std::string> flags;             ///< For the host compiler and the front end, in order.
   std::vector<std::string> dependency_flags;  ///< -M and its kin; each value follows as a word of its own.
-  bool explains = false;                      ///< -Minfo.
-  bool warns = true;                          ///< Not -w.
+  std::vector<std::string> ignored_flags;     ///< Other compilers' flags that have no effect here.
+  std::string host_compiler;                  ///< From --host-compiler.
+  /// Variables that the linked program sets for itself, unless its environment has them.
+  std::map<std::string, std::string> run_time_defaults;
+  bool obeys_directives = true;  ///< Not -noacc.
+  bool explains = false;         ///< -Minfo.
+  bool warns = true;             ///< Not -w.
 };
 
 /// The flag's value is the next word, as in `-I folder`.
 bool takes_next_word(std::string_view flag);
 
-/// Reads @files, and drops other compilers' OpenACC flags. Throws UserError for what acctune cannot honour.
+/// Reads @files, and translates other compilers' flags. Throws UserError for what acctune cannot honour.
 CompilerArguments sort_arguments(ir::Language driver, std::span<const std::string> words);
 
 }  // namespace acctune::cli

@@ -1,0 +1,31 @@
+#include "cli/build.h"
+
+#include <algorithm>
+
+#include "cli/driver.h"
+
+namespace acctune::cli {
+
+CompilerArguments arguments_for(const Sources& sources) {
+  std::vector<std::string> words = {"-O2"};
+  words.insert(words.end(), sources.files.begin(), sources.files.end());
+  words.insert(words.end(), sources.flags.begin(), sources.flags.end());
+  words.emplace_back("-lm");
+  CompilerArguments arguments = sort_arguments(ir::Language::C, words);
+  const auto is_cxx = [](const Input& input) { return input.language == ir::Language::Cxx; };
+  // gcc compiles each file in its own language, and needs only this to link as g++ does.
+  if (std::ranges::any_of(arguments.inputs, is_cxx)) arguments.flags.emplace_back("-lstdc++");
+  return arguments;
+}
+
+void build_program(const Sources& sources, const std::filesystem::path& program, bool quiet) {
+  CompilerArguments arguments = arguments_for(sources);
+  arguments.output = program;
+  if (quiet) {
+    arguments.warns = false;
+    arguments.flags.emplace_back("-w");
+  }
+  compile(std::move(arguments));
+}
+
+}  // namespace acctune::cli

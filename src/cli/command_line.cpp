@@ -1,0 +1,176 @@
+#include "cli/command_line.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include "cli/doctor.h"
+#include "cli/driver.h"
+#include "cli/explain.h"
+#include "cli/tuning_commands.h"
+#include "cli/usage_error.h"
+#include "cli/words.h"
+#include "support/spelling.h"
+
+namespace acctune::cli {
+namespace {
+
+bool is_compiler_flag(std::string_view word) {
+  return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 && word != "-h";
+}
+
+ForeignWords take_foreign_words(Words& words) {
+  ForeignWords foreign;
+  Words own;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word == "--") {
+      foreign.program_arguments.assign(word + 1, words.end());
+      break;
+    }
+    if (!is_compiler_flag(*word)) {
+      own.push_back(*word);
+      continue;
+    }
+    foreign.compiler_flags.push_back(*word);
+    if (takes_next_word(*word)) {
+      if (word + 1 == words.end()) throw UsageError(fmt::format("'{}' needs a value", *word));
+      foreign.compiler_flags.push_back(*++word);
+    }
+  }
+  words = std::move(own);
+  return foreign;
+}
+
+/// An option whose value is one of some names.
+template <class Value>
+void add_choice(CLI::App& command, const std::string& name, Value& value, const std::map<std::string, Value>& choices,
+                const std::string& description) {
+  command
+      .add_option_function<std::string>(
+          name, [&value, choices](const std::string& choice) { value = choices.at(choice); }, description)
+      ->check(CLI::IsMember(choices))
+      ->type_name("");
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "acctune " ACCTUNE_VERSION);
+    app_.require_subcommand(1);
+    app_.footer(
+        "Examples:\n"
+        "  acctune tune solver.c -- 4096         tune a program on its real input\n"
+        "  acctune cc -O2 solver.c -o solver     build it; when run, it reads acctune.db\n"
+        "  acctune explain solver.c              see what each loop became");
+    add_tuning_commands(app_, foreign_);
+    add_driver("cc", "C", "solver.c");
+    add_driver("c++", "C++", "solver.cpp");
+    add_explain();
+    app_.add_subcommand("doctor", "Check the driver, NVRTC, the devices and the host compilers")->callback(doctor);
+  }
+
+  int run(Words words) {
+    const std::string command = words.empty() ? "" : words[0];
+    if ((command == "cc" || command == "c++") && words != Words{command, "--help"}) {
+      if (words.size() == 1) throw UsageError("no input files");
+      compile(sort_arguments(command == "cc" ? ir::Language::C : ir::Language::Cxx, std::span(words).subspan(1)));
+      return 0;
+    }
+    refuse_unknown(command);
+    if (command == "tune" || command == "explain") foreign_ = take_foreign_words(words);
+    return parse_and_run(words.empty() ? Words{"--help"} : words) == 0 && !words.empty() ? 0 : 2;
+  }
+
+ private:
+  int parse_and_run(Words words) {
+    std::ranges::reverse(words);  // As CLI11 takes them.
+    try {
+      app_.parse(words);
+      return 0;
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const auto commands = app_.get_subcommands();
+      throw UsageError(error.what(),
+                       fmt::format("see 'acctune {}--help'", commands.empty() ? "" : commands[0]->get_name() + ' '));
+    }
+  }
+
+  void refuse_unknown(const std::string& command) {
+    if (command.empty() || command.starts_with('-')) return;
+    std::vector<std::string_view> names;
+    for (const CLI::App* known : app_.get_subcommands({})) names.emplace_back(known->get_name());
+    if (std::ranges::find(names, command) != names.end()) return;
+    const std::string suggestion = suggest_name(command, names);
+    throw UsageError(fmt::format("unknown command '{}'", command),
+                     suggestion.empty() ? "see 'acctune --help'" : suggestion);
+  }
+
+  void add_driver(const std::string& name, std::string_view language, std::string_view file) {
+    CLI::App* command = app_.add_subcommand(name, fmt::format("Compile and link {} with OpenACC directives", language));
+    command->add_option("FLAGS-AND-FILES", "As for gcc: -c, -o, -E, -I, -D, -O, -l, -MD and the rest")->type_name("");
+    command->footer(fmt::format(
+        "-Minfo=accel explains each region. Flags such as -acc and -fopenacc are accepted, and not needed.\n\n"
+        "Examples:\n"
+        "  acctune {0} -O2 {1} -o solver -lm\n"
+        "  acctune {0} -O2 -Minfo=accel -c {1}",
+        name, file));
+  }
+
+  void add_explain() {
+    CLI::App* command = app_.add_subcommand("explain", "Say what each loop became, and why");
+    command->add_option("SOURCE", explain_.sources.files, "C and C++ sources")->required()->type_name("");
+    add_choice(*command, "--device", explain_.target,
+               {{"nvidia", codegen::TargetKind::Cuda}, {"multicore", codegen::TargetKind::Cpu}},
+               "The device to explain for (default nvidia, which needs no GPU)");
+    add_choice(*command, "--emit", explain_.listing,
+               {{"cuda", Listing::Cuda}, {"cpu", Listing::Cpu}, {"ir", Listing::Ir}, {"host", Listing::Host}},
+               "Print generated code instead");
+    command->footer(
+        fmt::format("{}\n\nExamples:\n"
+                    "  acctune explain -DN=512 solver.c\n"
+                    "  acctune explain --emit cuda solver.c > solver.cu",
+                    kCompilerFlagsHelp));
+    command->callback([this] {
+      if (!foreign_.program_arguments.empty()) throw UsageError("explain runs nothing, so it takes nothing after --");
+      explain_.sources.flags = foreign_.compiler_flags;
+      explain(explain_);
+    });
+  }
+
+  CLI::App app_{"An autotuning compiler and runtime for OpenACC", "acctune"};
+  ForeignWords foreign_;
+  ExplainOptions explain_;
+};
+
+int fail(int status, const std::string& message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "{}\n", message);
+  return status;
+}
+
+}  // namespace
+
+int run_command_line(const std::string& program, std::vector<std::string> words) {
+  // As acctune-cc and acctune-c++ it is one word, which is what build systems expect of a compiler.
+  for (const char* driver : {"cc", "c++"}) {
+    if (std::filesystem::path(program).filename() == fmt::format("acctune-{}", driver))
+      words.emplace(words.begin(), driver);
+  }
+  try {
+    return CommandLine().run(std::move(words));
+  } catch (const UsageError& error) {
+    return fail(2, error.what());
+  } catch (const UserError& error) {
+    return fail(1, error.what());
+  } catch (const InternalError& error) {
+    return fail(1, error.what());
+  } catch (const std::exception& error) {
+    return fail(1, UserError(error.what()).what());
+  }
+}
+
+}  // namespace acctune::cli

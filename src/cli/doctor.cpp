@@ -1,0 +1,78 @@
+#include "cli/doctor.h"
+
+#include <functional>
+
+#include <fmt/core.h>
+
+#include "cli/installation.h"
+#include "cli/translation.h"
+#include "report/figures.h"
+#include "runtime/device/devices.h"
+#include "runtime/jit/compiler.h"
+#include "support/process.h"
+
+namespace acctune::cli {
+namespace {
+
+using runtime::DeviceKind;
+
+/// Prints what the probe finds or why it fails, and returns whether it succeeded.
+bool check(std::string_view subject, const std::function<std::string()>& probe) {
+  try {
+    fmt::print("{:<14}{}\n", subject, probe());
+    return true;
+  } catch (const UserError& error) {
+    const Diagnostic& cause = error.diagnostic();
+    fmt::print("{:<14}missing: {}\n", subject, cause.message);
+    if (!cause.advice.empty()) fmt::print("{:<14}{}\n", "", cause.advice);
+    return false;
+  }
+}
+
+std::string version_of(const std::string& compiler) {
+  const Outcome outcome = run({.arguments = {compiler, "--version"}});
+  if (!outcome.succeeded()) throw UserError(fmt::format("{} --version failed", compiler));
+  return outcome.output.substr(0, outcome.output.find('\n'));
+}
+
+std::string installation() {
+  for (const auto& part : {library_folder() / "libacctune.so", include_folder() / "openacc.h", presets_folder()}) {
+    if (!std::filesystem::exists(part)) throw UserError(part.string(), "unpack the whole package into one folder");
+  }
+  return fmt::format("{} ({})", ACCTUNE_VERSION, own_executable().string());
+}
+
+std::string description(DeviceKind kind, int number) {
+  const runtime::DeviceInfo device = runtime::describe_device(kind, number);
+  const std::string memory = report::format_bytes(device.memory);
+  if (kind == DeviceKind::Nvidia) {
+    return fmt::format("{}, sm_{}, {} multiprocessors, {}", device.key.name, device.target.architecture,
+                       device.target.processors, memory);
+  }
+  runtime::compile("#include <omp.h>\nint threads() { return omp_get_max_threads(); }\n", device.target);
+  return fmt::format("{}, {} threads, {}", device.key.name, device.target.processors, memory);
+}
+
+}  // namespace
+
+void doctor() {
+  const bool is_installed = check("acctune", installation);
+  const bool has_c = check("C compiler", [] { return version_of(host_compiler(ir::Language::C)); });
+  check("C++ compiler", [] { return version_of(host_compiler(ir::Language::Cxx)); });
+  check("CUDA driver", runtime::cuda_driver_version);
+  const bool has_nvrtc = check("NVRTC", runtime::nvrtc_version);
+  const int gpus = runtime::device_count(DeviceKind::Nvidia);
+  for (int number = 0; number < gpus; ++number) {
+    check(fmt::format("nvidia:{}", number), [&] { return description(DeviceKind::Nvidia, number); });
+  }
+  const bool has_multicore = check("multicore", [] { return description(DeviceKind::Multicore, 0); });
+
+  if (!is_installed || !has_c || !(gpus > 0 ? has_nvrtc : has_multicore)) {
+    throw UserError("programs cannot be built and run until what is missing is installed");
+  }
+  fmt::print("\n{}\n", gpus > 0
+                           ? "Programs run on the GPU."
+                           : "There is no GPU, so programs run and are tuned on the CPU, as the multicore device.");
+}
+
+}  // namespace acctune::cli

@@ -1,0 +1,187 @@
+#include "cli/driver.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "cli/explain.h"
+#include "cli/installation.h"
+#include "cli/translation.h"
+#include "cli/usage_error.h"
+#include "cli/words.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace acctune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Words words_of(const Input& input) {
+  return {"-x", input.forced_language.empty() ? "none" : input.forced_language, input.path};
+}
+
+class Driver {
+ public:
+  explicit Driver(CompilerArguments arguments) : arguments_(std::move(arguments)) {}
+
+  void run_all() {
+    if (arguments_.warns) warn_of_ignored_flags();
+    if (arguments_.inputs.empty() || arguments_.stage == Stage::Preprocess) {
+      hand_over();
+      return;
+    }
+    check_output();
+    for (Input& input : arguments_.inputs) {
+      if (input.path == "-") input.path = scratch_file("stdin", read_file("/dev/stdin"));
+    }
+    const std::vector<frontend::Translation> translations = translate_sources(arguments_);
+    if (arguments_.warns) print_warnings(translations);
+    if (arguments_.explains) fmt::print(stderr, "{}", explanation(translations, codegen::TargetKind::Cuda));
+
+    auto translation = translations.begin();
+    for (Input& input : arguments_.inputs) {
+      if (input.language) {
+        input = {.path = compile_input(input, &*translation++), .flags_before = input.flags_before};
+      } else if (!links()) {
+        compile_input(input, nullptr);
+      }
+    }
+    if (links()) link();
+  }
+
+ private:
+  bool links() const { return arguments_.stage == Stage::Link; }
+
+  void warn_of_ignored_flags() const {
+    for (const std::string& flag : arguments_.ignored_flags) {
+      fmt::print(stderr, "{}\n", render({Severity::Warning, {}, fmt::format("'{}' has no effect here", flag)}));
+    }
+  }
+
+  void run_host(const Words& words) const {
+    Command command{.arguments = {host_compiler(arguments_, arguments_.driver)}, .input = {}, .capture_output = false};
+    append(command.arguments, words);
+    if (!run(command).succeeded()) throw UserError(fmt::format("{} failed", command.arguments[0]));
+  }
+
+  void add_output(Words& words) const {
+    if (!arguments_.output.empty()) append(words, Words{"-o", arguments_.output});
+  }
+
+  /// Preprocessing and questions such as --version are the host compiler's alone.
+  void hand_over() const {
+    Words words = compile_flags(arguments_);
+    if (arguments_.stage == Stage::Preprocess) words.emplace_back("-E");
+    append(words, arguments_.dependency_flags);
+    for (const Input& input : arguments_.inputs) append(words, words_of(input));
+    add_output(words);
+    run_host(words);
+  }
+
+  /// gcc makes these checks too, but it sees only our temporary files.
+  void check_output() const {
+    if (arguments_.output.empty()) return;
+    if (!links() && arguments_.inputs.size() > 1) throw UsageError("-o with -c or -S takes one input file");
+    for (const Input& input : arguments_.inputs) {
+      std::error_code absent;
+      if (fs::is_regular_file(input.path) && fs::equivalent(input.path, arguments_.output, absent)) {
+        throw UsageError(fmt::format("the output would overwrite the input {}", input.path));
+      }
+    }
+  }
+
+  /// Each lies in a folder of its own, so that namesakes do not collide and #include finds nothing beside it.
+  std::string scratch_file(const fs::path& name, std::string_view bytes) {
+    const fs::path folder = scratch_.path() / std::to_string(scratch_files_++);
+    fs::create_directory(folder);
+    write_file(folder / name, bytes);
+    return folder / name;
+  }
+
+  std::string_view stage_flag() const {
+    if (arguments_.stage == Stage::CheckSyntax) return "-fsyntax-only";
+    return arguments_.stage == Stage::Assemble ? "-S" : "-c";
+  }
+
+  std::string visible_output(const Input& input) const {
+    if (!arguments_.output.empty()) return arguments_.output;
+    return fs::path(input.path).filename().replace_extension(arguments_.stage == Stage::Assemble ? ".s" : ".o");
+  }
+
+  /// Returns the file that it made.
+  std::string compile_input(const Input& input, const frontend::Translation* translation) {
+    const fs::path name = fs::path(input.path).filename();
+    const std::string output = links() ? scratch_file(name.string() + ".o", "") : visible_output(input);
+    Words words = compile_flags(arguments_);
+    Input compiled = input;
+    if (translation != nullptr && translation->host_source) {
+      append(words, translation->host_flags);
+      compiled = {.path = scratch_file(name, *translation->host_source),
+                  .forced_language = input.language == ir::Language::C ? "c" : "c++"};
+      // So that debug information names the user's file and not our copy.
+      words.push_back(fmt::format("-ffile-prefix-map={}={}", compiled.path, input.path));
+    }
+    append(words, Words{std::string(stage_flag()), "-o", output});
+    append(words, words_of(compiled));
+    run_host(words);
+    if (!arguments_.dependency_flags.empty()) write_dependencies(input);
+    return output;
+  }
+
+  /// They are the original's: the host source has some of its headers pasted in.
+  void write_dependencies(const Input& input) const {
+    Words words = compile_flags(arguments_);
+    for (const std::string& flag : arguments_.dependency_flags) {
+      words.push_back(flag == "-MD" || flag == "-MMD" ? flag.substr(0, flag.size() - 1) : flag);
+    }
+    const auto has = [&](std::string_view flag) { return std::ranges::find(words, flag) != words.end(); };
+    const std::string target = visible_output(input);
+    if (!has("-MF")) append(words, Words{"-MF", fs::path(target).replace_extension(".d")});
+    if (!has("-MT") && !has("-MQ")) append(words, Words{"-MQ", target});
+    append(words, words_of(input));
+    run_host(words);
+  }
+
+  /// Returns an object file that sets the variables before any other code of the program runs.
+  std::string compile_run_time_defaults() {
+    std::string source = "int setenv(const char*, const char*, int);\n";
+    source += "__attribute__((constructor(101))) static void acctune_set_defaults(void) {\n";
+    for (const auto& [name, value] : arguments_.run_time_defaults) {
+      source += fmt::format("  setenv(\"{}\", \"{}\", 0);\n", name, value);
+    }
+    std::string object = scratch_file("defaults.o", "");
+    run_host({"-c", "-fPIC", "-o", object, "-x", "c", scratch_file("defaults.c", source + "}\n")});
+    return object;
+  }
+
+  void link() {
+    Words words;
+    const std::span flags = arguments_.flags;
+    size_t done = 0;
+    for (const Input& input : arguments_.inputs) {
+      append(words, flags.subspan(done, input.flags_before - done));
+      append(words, words_of(input));
+      done = input.flags_before;
+    }
+    append(words, flags.subspan(done));
+    add_output(words);
+    if (std::ranges::find(flags, "-r") == flags.end()) {
+      if (!arguments_.run_time_defaults.empty()) append(words, words_of({.path = compile_run_time_defaults()}));
+      append(words, Words{"-L", library_folder(), "-Xlinker", "-rpath", "-Xlinker", library_folder(),
+                          "-Wl,--push-state,--as-needed", "-lacctune", "-Wl,--pop-state"});
+    }
+    run_host(words);
+  }
+
+  CompilerArguments arguments_;
+  TemporaryFolder scratch_;
+  int scratch_files_ = 0;
+};
+
+}  // namespace
+
+void compile(CompilerArguments arguments) { Driver(std::move(arguments)).run_all(); }
+
+}  // namespace acctune::cli

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "report/figures.h"
@@ -24,6 +26,10 @@ pre { padding: .8rem; overflow-x: auto; background: #8882; }
 ins, del { text-decoration: none; }
 ins { background: #2a24; }
 del { background: #e334; }
+.bars { display: grid; grid-template-columns: auto 1fr auto; gap: .3rem .8rem; align-items: center; margin: 1rem 0; }
+.bars div { height: 1rem; min-width: 2px; background: #3a7bd5; }
+.bars div:first-of-type { background: #888; }
+.bars data { text-align: right; font-variant-numeric: tabular-nums; }
 </style>
 </head>
 <body>
@@ -60,8 +66,31 @@ std::string table(const std::vector<Row>& rows) {
   return html + "</table>\n";
 }
 
+std::string bars(const Times& times) {
+  const Microseconds longest = std::max({times.before, times.after, times.directives});
+  std::string html;
+  const auto add = [&](std::string_view version, Microseconds time) {
+    if (time.count() <= 0) return;
+    html += fmt::format(R"({}<div style="width: {:.1f}%"></div><data value="{}">{}</data>)", element("span", version),
+                        100 * (time / longest), time.count(), format_time(time)) +
+            '\n';
+  };
+  add("Before", times.before);
+  add("Database", times.after);
+  add("Directives", times.directives);
+  return "<div class=\"bars\">\n" + html + "</div>\n";
+}
+
+std::string headline(const Report& report) {
+  const Times& times = report.program;
+  const bool has_gain = times.after.count() > 0 && times.before / times.after >= 1.005;
+  return fmt::format("{}, {}", has_gain ? format_speed_up(times.before, times.after) + " as fast" : "No gain",
+                     is_verified(report) ? "verified" : "NOT VERIFIED");
+}
+
 std::string section(const Region& region) {
-  std::string html = element("h3", fmt::format("{}:{} ({})", region.file, region.line, region.name)) + "\n<dl>\n";
+  std::string html = element("h3", fmt::format("{}:{} ({})", region.file, region.line, region.name)) + '\n';
+  html += bars({region.before, region.after, region.directives}) + "<dl>\n";
   const auto define = [&](std::string_view term, const std::string& value) {
     if (!value.empty()) html += element("dt", term) + "<dd>" + element("code", value) + "</dd>\n";
   };
@@ -90,9 +119,9 @@ std::string coloured(std::string_view patch) {
 
 std::string to_html(const Report& report) {
   std::string html(kHead);
-  html += element("h1", "acctune report") + '\n';
+  html += element("h1", headline(report)) + '\n';
   html += "<p>" + element("code", report.command) + element("span", " on " + device_label(report)) + "</p>\n";
-  html += table(time_table(report)) + list(summary(report)) + list(report.notes);
+  html += bars(report.program) + table(time_table(report)) + list(summary(report)) + list(report.notes);
   html += element("h2", "Directives") + '\n';
   html += report.patch.empty() ? element("p", "No directive changed.") + '\n' : coloured(report.patch);
   html += element("h2", "Regions") + '\n';

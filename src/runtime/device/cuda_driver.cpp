@@ -1,0 +1,56 @@
+#include "runtime/device/cuda_driver.h"
+
+#include <variant>
+
+#include <fmt/core.h>
+
+#include "runtime/device/device.h"
+#include "runtime/device/shared_library.h"
+
+namespace acctune::runtime::cuda {
+namespace {
+
+std::string describe(const Driver& api, Result result) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  if (api.cuGetErrorName(result, &name) != kSuccess || api.cuGetErrorString(result, &text) != kSuccess) {
+    return fmt::format("the driver gave error {}, which it has no name for", result);
+  }
+  return fmt::format("{} ({})", text, name);
+}
+
+std::variant<Driver, UserError> load() {
+  try {
+    // Never closed: the driver has threads and exit handlers.
+    static const auto& library = *new SharedLibrary("libcuda.so.1", "The NVIDIA driver provides it.");
+    Driver api;
+#define ACCTUNE_BIND(name, ...) library.bind(api.name, #name);
+    ACCTUNE_CUDA_FUNCTIONS(ACCTUNE_BIND)
+#undef ACCTUNE_BIND
+    const Result result = api.cuInit(0);
+    if (result != kSuccess) return UserError("cannot start the CUDA driver: " + describe(api, result));
+    return api;
+  } catch (const UserError& error) {
+    return error;
+  }
+}
+
+bool is_crash(Result result) {
+  return result == kIllegalAddress || result == kLaunchTimeout || result == kAssertion ||
+         (result >= kStackError && result <= kLaunchFailed);
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const auto& loaded = *new std::variant<Driver, UserError>(load());
+  if (const auto* error = std::get_if<UserError>(&loaded)) throw *error;
+  return *std::get_if<Driver>(&loaded);
+}
+
+void fail(Result result, std::string_view action) {
+  if (is_crash(result)) throw DeviceFault(describe(driver(), result));
+  throw UserError(fmt::format("cannot {}: {}", action, describe(driver(), result)));
+}
+
+}  // namespace acctune::runtime::cuda

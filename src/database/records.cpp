@@ -10,7 +10,8 @@
 namespace acctune::database {
 namespace {
 
-constexpr std::array<std::string_view, 5> kVerdicts = {"verified", "not-compiled", "crashed", "hung", "wrong"};
+constexpr std::array<std::string_view, 6> kVerdicts = {"verified", "not-compiled", "crashed",
+                                                       "hung",     "wrong",        "spilled"};
 
 }  // namespace
 

@@ -18,6 +18,7 @@ enum class Verdict : std::uint8_t {
   Crashed,      ///< It faulted, or took its worker down.
   Hung,         ///< It was stopped, having run far longer than the baseline.
   Wrong,        ///< It computed other values.
+  Spilled,      ///< It was not run, since it keeps far more in local memory than the baseline.
 };
 
 /// Such as "verified" or "not-compiled".

@@ -1,0 +1,139 @@
+#include "cli/db.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "database/exchange.h"
+#include "report/figures.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace acctune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using database::Database;
+using database::Winner;
+using report::format_time;
+
+constexpr size_t kShownHash = 12;
+
+struct Record {
+  database::Key key;
+  std::optional<Winner> winner;  ///< A search that was interrupted leaves only trials.
+};
+
+std::vector<Record> records_of(const Database& database) {
+  std::map<database::Key, Winner> winners;
+  for (const Winner& winner : database.winners()) winners.emplace(winner.key, winner);
+  std::vector<Record> records;
+  for (const database::Key& key : database.keys()) {
+    const auto found = winners.find(key);
+    records.push_back({key, found == winners.end() ? std::nullopt : std::optional(found->second)});
+  }
+  std::ranges::sort(records, {},
+                    [](const Record& record) { return std::pair(record.winner.value_or(Winner()).place, record.key); });
+  return records;
+}
+
+void print_table(const std::vector<report::Row>& rows, std::string_view indent = "") {
+  std::vector<size_t> widths(rows.front().size());
+  for (const report::Row& row : rows) {
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  for (const report::Row& row : rows) {
+    std::string line(indent);
+    for (size_t column = 0; column < row.size(); ++column) line += fmt::format("{:{}}  ", row[column], widths[column]);
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+bool is_named(const Record& record, const std::string& name) {
+  const std::string place = fs::path(name).filename();
+  return record.key.region.starts_with(name) ||
+         (record.winner && (record.winner->place == place || record.winner->place.starts_with(place + ':')));
+}
+
+void show(const Database& database, const Record& record) {
+  fmt::print("{} on {}, shape {}\n", record.key.region, record.key.device.name, database::shape_text(record.key.shape));
+  if (const auto& winner = record.winner) {
+    print_table({{"Place", winner->place, ""},
+                 {"Untuned", format_time(winner->untuned_time), ""},
+                 {"Best", format_time(winner->time), winner->schedule},
+                 {"Standard", format_time(winner->standard_time), winner->standard_schedule}},
+                "  ");
+  }
+  std::vector<database::Trial> trials = database.trials(record.key);
+  std::ranges::sort(trials, {}, [](const database::Trial& trial) { return std::pair(trial.verdict, trial.time); });
+  std::vector<report::Row> rows = {{"Trial", "Time", "Schedule", ""}};
+  for (const database::Trial& trial : trials) {
+    rows.push_back({std::string(to_string(trial.verdict)), format_time(trial.time), trial.schedule,
+                    trial.detail.substr(0, trial.detail.find('\n'))});
+  }
+  if (!trials.empty()) print_table(rows, "  ");
+}
+
+}  // namespace
+
+void db_list(const fs::path& database) {
+  const Database source(database, Database::IfMissing::Fail);
+  std::vector<report::Row> rows = {{"Place", "Region", "Device", "Shape", "Untuned", "Best", "Trials", "Schedule"}};
+  for (const auto& [key, found] : records_of(source)) {
+    const Winner winner = found.value_or(Winner{.place = "-", .schedule = "-"});
+    rows.push_back({winner.place, key.region.substr(0, kShownHash), key.device.name, database::shape_text(key.shape),
+                    format_time(winner.untuned_time), format_time(winner.time),
+                    std::to_string(source.trials(key).size()), winner.schedule});
+  }
+  print_table(rows);
+}
+
+void db_show(const fs::path& database, const std::string& region) {
+  const Database source(database, Database::IfMissing::Fail);
+  size_t shown = 0;
+  for (const Record& record : records_of(source)) {
+    if (!is_named(record, region)) continue;
+    if (shown++ > 0) fmt::print("\n");
+    show(source, record);
+  }
+  if (shown == 0 && !region.empty()) {
+    throw UserError(fmt::format("{} has no record of '{}'", database.string(), region), "see 'acctune db list'");
+  }
+}
+
+void db_export(const fs::path& database, const fs::path& file) {
+  const std::string text = database::export_json(Database(database, Database::IfMissing::Fail));
+  std::error_code absent;
+  if (fs::equivalent(database, file, absent)) throw UserError("the export would overwrite the database itself");
+  file.empty() ? fmt::print("{}", text) : write_file(file, text);
+}
+
+void db_import(const fs::path& database, std::span<const fs::path> files) {
+  const Database target(database, Database::IfMissing::Create);
+  target.transaction([&] {
+    for (const fs::path& file : files) database::import_json(target, read_file(file), file.string());
+  });
+}
+
+void db_merge(const fs::path& database, std::span<const fs::path> others) {
+  const Database target(database, Database::IfMissing::Create);
+  target.transaction([&] {
+    for (const fs::path& other : others) {
+      std::error_code absent;
+      if (!fs::equivalent(database, other, absent)) target.merge(Database(other, Database::IfMissing::Fail));
+    }
+  });
+}
+
+void db_prune(const fs::path& database, const fs::path& file) {
+  const std::vector<Winner> winners = Database(database, Database::IfMissing::Fail).winners();
+  const fs::path& target = file.empty() ? database : file;
+  // Opening it refuses a file that is not ours to replace.
+  if (fs::exists(target)) const Database replaced(target, Database::IfMissing::Fail);
+  database::write_winners(target, winners);
+  fmt::print("{} holds {} winner{} and no trials.\n", target.string(), winners.size(), winners.size() == 1 ? "" : "s");
+}
+
+}  // namespace acctune::cli

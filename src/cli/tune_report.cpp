@@ -1,0 +1,133 @@
+#include "cli/tune_report.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "report/render.h"
+#include "support/files.h"
+
+namespace acctune::cli {
+namespace {
+
+using runtime::LaunchGroup;
+using search::Finding;
+
+/// The group as a version ran it. With the same schedule, a difference in time would only be noise.
+const LaunchGroup& counterpart(const LaunchGroup& untuned, const std::map<runtime::GroupId, LaunchGroup>& groups) {
+  const auto found = groups.find(untuned.id);
+  return found == groups.end() || found->second.schedule == untuned.schedule ? untuned : found->second;
+}
+
+report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning) {
+  const LaunchGroup& after = counterpart(before, tuning.confirmation.groups.database);
+  const LaunchGroup& directives = counterpart(before, tuning.confirmation.groups.directives);
+  report::Region region{.file = before.file,
+                        .line = before.line,
+                        .name = before.name,
+                        .shape = database::shape_text(before.shape),
+                        .launches = before.launches,
+                        .before = before.median,
+                        .after = after.median,
+                        .directives = directives.median,
+                        .before_schedule = before.schedule,
+                        .after_schedule = after.schedule,
+                        .directives_schedule = directives.schedule};
+  if (const auto why = tuning.left_out.find(before.id); why != tuning.left_out.end()) region.notes = {why->second};
+  const auto finding = std::ranges::find(tuning.findings, before.id, &Finding::group);
+  if (finding == tuning.findings.end()) return region;
+  region.shape = database::shape_text(finding->key.shape);
+  region.trials = finding->trials;
+  region.failed_trials = finding->failed_trials;
+  region.notes = finding->notes;
+  return region;
+}
+
+/// A row for each group that mattered, and for the longest group of every other kernel.
+std::vector<report::Region> regions_of(const search::Tuning& tuning) {
+  std::vector<const LaunchGroup*> groups;
+  for (const auto& [id, group] : tuning.confirmation.groups.untuned) groups.push_back(&group);
+  std::ranges::sort(groups, std::greater(), &LaunchGroup::total);
+  std::vector<report::Region> regions;
+  std::set<runtime::KernelId> shown;
+  for (const LaunchGroup* group : groups) {
+    report::Region region = region_of(*group, tuning);
+    const bool is_longest = shown.insert(group->id.kernel).second;
+    if (is_longest || region.trials > 0 || !region.notes.empty()) regions.push_back(std::move(region));
+  }
+  std::ranges::sort(regions, {},
+                    [](const report::Region& region) { return std::tie(region.file, region.line, region.shape); });
+  return regions;
+}
+
+std::vector<std::string> checks_of(const search::Tuning& tuning) {
+  int variants = 0;
+  double rounding = 0;
+  std::vector<std::string> coverages;
+  for (const Finding& finding : tuning.findings) {
+    variants += finding.compared_trials;
+    if (finding.compared_trials > 0) rounding = std::max(rounding, finding.rounding);
+    if (finding.sequential_coverage > 0) {
+      coverages.push_back(
+          fmt::format("{} in {:.3g}% of its iterations", finding.place, 100 * finding.sequential_coverage));
+    }
+  }
+  std::vector<std::string> checks;
+  if (variants > 0) {
+    checks.push_back(
+        fmt::format("the data of {} variant{} with the baseline's, bit for bit{}", variants, variants == 1 ? "" : "s",
+                    rounding > 0 ? fmt::format(" or, after a reduction, to within {:.1e}", rounding) : ""));
+  }
+  if (!coverages.empty()) {
+    checks.push_back(fmt::format("the baseline with sequential execution ({})", fmt::join(coverages, ", ")));
+  }
+  if (const size_t words = tuning.confirmation.compared_words; words > 0) {
+    checks.push_back(fmt::format("the program's exit status and output ({} word{})", words, words == 1 ? "" : "s"));
+  }
+  return checks;
+}
+
+report::Times times_of(const search::ByVersion<Microseconds>& times) {
+  return {times.untuned, times.database, times.directives};
+}
+
+}  // namespace
+
+report::Report report_of(const search::Tuning& tuning) {
+  const search::Confirmation& confirmation = tuning.confirmation;
+  report::Report report{.device = tuning.device.key.name,
+                        .is_cpu = tuning.device.kind == runtime::DeviceKind::Multicore,
+                        .compared = checks_of(tuning),
+                        .program = times_of(confirmation.active),
+                        .wall = times_of(confirmation.wall),
+                        .runs = confirmation.rounds,
+                        .transferred_before = confirmation.transferred.untuned,
+                        .transferred_after = confirmation.transferred.database,
+                        .regions = regions_of(tuning),
+                        .notes = confirmation.notes};
+  // An order-dependent kernel is checked by the output alone.
+  const bool has_unchecked_change =
+      confirmation.compared_words == 0 && std::ranges::any_of(tuning.findings, [](const Finding& finding) {
+        return finding.is_order_dependent && finding.best.schedule != finding.baseline.schedule;
+      });
+  report.verified = confirmation.agrees && !report.compared.empty() && !has_unchecked_change;
+  if (confirmation.agrees && confirmation.compared_words == 0) {
+    report.notes.emplace_back("The program printed nothing that could be compared.");
+  }
+  return report;
+}
+
+void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw UserError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+}
+
+void write_reports(const report::Report& report, const std::filesystem::path& folder) {
+  make_folder(folder);
+  write_file(folder / "report.html", report::to_html(report));
+  write_file(folder / "report.json", report::to_json(report));
+}
+
+}  // namespace acctune::cli

@@ -1,0 +1,74 @@
+#include "cli/tune_sources.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "support/hash.h"
+
+namespace acctune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same_file(const fs::path& left, const fs::path& right) {
+  std::error_code absent;
+  return fs::equivalent(left, right, absent);
+}
+
+}  // namespace
+
+fs::path TunedSources::program_in(const std::string& folder) const {
+  fs::create_directories(scratch_.path() / folder);
+  return scratch_.path() / folder / sources_.files.front().stem();
+}
+
+fs::path TunedSources::build_original() const {
+  fs::path program = program_in("original");
+  build_program(sources_, program);
+  return program;
+}
+
+std::optional<std::string> TunedSources::meet(std::vector<ir::SourceFile> files) {
+  files_ = std::move(files);
+  // A source with no directives has no IR, but belongs in a copy of the program.
+  for (const Input& input : can_build() ? arguments_for(sources_).inputs : std::vector<Input>()) {
+    const auto is_it = [&](const ir::SourceFile& file) { return is_same_file(file.absolute_path, input.path); };
+    if (!input.language || std::ranges::any_of(files_, is_it)) continue;
+    files_.push_back({input.path, fs::absolute(input.path).lexically_normal(), content_hash(read_file(input.path))});
+  }
+  try {
+    rewrite({});
+    return std::nullopt;
+  } catch (const UserError& error) {
+    files_.clear();
+    return error.diagnostic().message;
+  }
+}
+
+report::Rewrite TunedSources::rewrite(std::span<const ir::DirectiveEdits> edits) const {
+  return files_.empty() ? report::Rewrite() : report::rewrite_sources(files_, edits);
+}
+
+fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits) {
+  const std::string folder = fmt::format("rewritten-{}", ++builds_);
+  const report::Rewrite rewritten = rewrite(edits);
+  const std::vector<fs::path> copies = report::write_copies(rewritten, scratch_.path() / (folder + "-sources"));
+  Sources sources{sources_.files, {}};
+  std::vector<std::string> original_folders;
+  for (size_t index = 0; index < copies.size(); ++index) {
+    const fs::path original = rewritten.files[index].source.absolute_path;
+    std::ranges::replace_if(
+        sources.files, [&](const fs::path& file) { return is_same_file(file, original); }, copies[index]);
+    // A rewritten header must be found before the original, and other headers where the original source found them.
+    sources.flags.push_back("-I" + copies[index].parent_path().string());
+    original_folders.push_back("-I" + original.parent_path().string());
+  }
+  sources.flags.insert(sources.flags.end(), original_folders.begin(), original_folders.end());
+  sources.flags.insert(sources.flags.end(), sources_.flags.begin(), sources_.flags.end());
+  fs::path program = program_in(folder);
+  build_program(sources, program, true);
+  return program;
+}
+
+}  // namespace acctune::cli

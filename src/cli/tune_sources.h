@@ -1,0 +1,35 @@
+// The user's sources during a tuning run: built as they are, rewritten, and built again.
+#pragma once
+
+#include <optional>
+
+#include "cli/build.h"
+#include "report/write_back.h"
+#include "support/files.h"
+
+namespace acctune::cli {
+
+class TunedSources {
+ public:
+  /// `sources` has no files if the program was built elsewhere.
+  explicit TunedSources(Sources sources) : sources_(std::move(sources)) {}
+
+  bool can_build() const { return !sources_.files.empty(); }
+  std::filesystem::path build_original() const;
+
+  /// Takes the files that the program's IR names. Returns why they cannot be rewritten, if they cannot.
+  std::optional<std::string> meet(std::vector<ir::SourceFile> files);
+
+  report::Rewrite rewrite(std::span<const ir::DirectiveEdits> edits) const;
+  std::filesystem::path build_rewritten(std::span<const ir::DirectiveEdits> edits);
+
+ private:
+  std::filesystem::path program_in(const std::string& folder) const;
+
+  Sources sources_;
+  std::vector<ir::SourceFile> files_;
+  TemporaryFolder scratch_{"acctune-build"};
+  int builds_ = 0;
+};
+
+}  // namespace acctune::cli

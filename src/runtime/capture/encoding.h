@@ -1,0 +1,43 @@
+// Plain structs as CBOR, for the files and messages that pass between the tuner and the processes it starts.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "support/units.h"
+
+template <>
+struct nlohmann::adl_serializer<acctune::Bytes> {
+  static void to_json(json& encoded, acctune::Bytes bytes) { encoded = bytes.count(); }
+  static void from_json(const json& encoded, acctune::Bytes& bytes) {
+    bytes = acctune::Bytes(encoded.get<std::uint64_t>());
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<acctune::Microseconds> {
+  static void to_json(json& encoded, acctune::Microseconds time) { encoded = time.count(); }
+  static void from_json(const json& encoded, acctune::Microseconds& time) {
+    time = acctune::Microseconds(encoded.get<double>());
+  }
+};
+
+template <class Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(json& encoded, const std::optional<Value>& value) { encoded = value ? json(*value) : json(); }
+  static void from_json(const json& encoded, std::optional<Value>& value) {
+    value = encoded.is_null() ? std::nullopt : std::optional(encoded.get<Value>());
+  }
+};
+
+namespace acctune::runtime {
+
+inline std::string to_cbor(const nlohmann::json& value) {
+  std::string bytes;
+  nlohmann::json::to_cbor(value, bytes);
+  return bytes;
+}
+
+}  // namespace acctune::runtime

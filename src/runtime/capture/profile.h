@@ -1,0 +1,87 @@
+// What the tuner asks of a program that it runs, and what the program answers. Both are files in one folder.
+#pragma once
+
+#include <compare>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/observer.h"
+
+namespace acctune::runtime {
+
+/// The environment variable that names the folder.
+constexpr const char* kTuningFolderVariable = "ACCTUNE_TUNING_FOLDER";
+
+/// It names the same kernel in a build with other tuning clauses.
+struct KernelId {
+  size_t module = 0;
+  size_t region = 0;
+  size_t index = 0;  ///< Among the region's kernels.
+
+  auto operator<=>(const KernelId&) const = default;
+};
+
+/// The launches of one kernel at about one size.
+struct GroupId {
+  KernelId kernel;
+  std::vector<int> magnitudes;  ///< The bits in each trip count.
+
+  auto operator<=>(const GroupId&) const = default;
+};
+
+struct ProfileRequest {
+  bool times_launches = false;
+  size_t captures_per_kernel = 0;
+  Bytes capture_limit;          ///< No capture goes beyond these two,
+  Microseconds capture_time{};  ///< unless it is wanted.
+  std::vector<GroupId> wanted;
+  bool fixed_addresses = false;  ///< Needed to capture a kernel that follows pointers in device memory.
+};
+
+/// One launch as it was about to start.
+struct Capture {
+  ir::Shape shape;
+  /// A SharedScalar's value is in `value`, wherever it came from.
+  std::vector<codegen::Argument> arguments;
+  std::vector<codegen::Extent> blocks;  ///< All that the launch may reach, apart and in order.
+  std::string file;                     ///< The blocks' bytes, one after another.
+};
+
+struct LaunchGroup {
+  GroupId id;
+  std::string name;
+  std::string file;
+  int line = 0;
+  ir::Shape shape;       ///< Of the first launch,
+  std::string schedule;  ///< as is this.
+  std::int64_t launches = 0;
+  Microseconds total{};
+  Microseconds median{};
+  Bytes footprint;  ///< Of the memory that a launch may reach.
+  bool needs_fixed_addresses = false;
+  std::string obstacle;  ///< Why no capture is possible, if none is.
+  std::optional<Capture> capture;
+};
+
+struct Profile {
+  DeviceInfo device;
+  RunTimes times;
+  Microseconds capture_time{};
+  Bytes transferred;
+  std::vector<std::string> modules;  ///< Serialised IR. Like the groups, only there if launches were timed.
+  std::vector<LaunchGroup> groups;
+};
+
+void write_request(const std::filesystem::path& folder, const ProfileRequest& request);
+/// These two throw UserError if the tuner and the program's runtime are of releases that do not understand each other.
+ProfileRequest read_request(const std::filesystem::path& folder);
+Profile read_profile(const std::filesystem::path& file);
+
+/// Under a name of this process's own, since a command may start several programs.
+void write_profile(const std::filesystem::path& folder, const Profile& profile);
+std::vector<std::filesystem::path> profiles_in(const std::filesystem::path& folder);
+
+}  // namespace acctune::runtime

@@ -1,0 +1,299 @@
+#include "search/confirmation.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "database/database.h"
+#include "search/agreement.h"
+#include "search/statistics.h"
+
+namespace acctune::search {
+namespace {
+
+using namespace std::chrono_literals;
+using runtime::KernelId;
+using Groups = std::map<runtime::GroupId, runtime::LaunchGroup>;
+
+/// A slowdown is believed only if every one of this many tuned runs is slower than every untuned one.
+constexpr size_t kRoundsToVeto = 5;
+constexpr double kVetoMargin = 1.03;
+/// A difference is believed only if this many untuned runs did not show it among themselves.
+constexpr size_t kRunsToLearnNoise = 4;
+
+Groups groups_of(const ProgramRun& run) {
+  Groups groups;
+  for (const runtime::LaunchGroup& group : run.profile->groups) groups.emplace(group.id, group);
+  return groups;
+}
+
+/// Over all its sizes.
+Microseconds time_of(const Groups& groups, const KernelId& kernel) {
+  Microseconds time{};
+  for (auto entry = groups.lower_bound({kernel}); entry != groups.end() && entry->first.kernel == kernel; ++entry) {
+    time += entry->second.median * entry->second.launches;
+  }
+  return time;
+}
+
+/// A version of the program and its runs so far.
+struct Contender {
+  Version version;
+  Choice Finding::* choice = nullptr;  ///< What it runs.
+  bool is_ready = false;
+  bool is_untuned = false;  ///< It would be the untuned version over again, so it is not run.
+  Groups groups;
+  std::vector<Microseconds> active;
+  std::vector<Microseconds> wall;
+  Bytes transferred;
+
+  void add(const ProgramRun& run) {
+    active.push_back(run.profile->times.active);
+    wall.push_back(run.wall - run.profile->times.jit);
+    transferred = run.profile->transferred;
+  }
+};
+
+class Confirmer {
+ public:
+  Confirmer(Runner& runner, const Survey& survey, const ConfirmationPlan& plan, const Settings& settings,
+            std::span<Finding> findings)
+      : runner_(runner),
+        survey_(survey),
+        plan_(plan),
+        settings_(settings),
+        findings_(findings),
+        expected_(settings.output_tolerance, source_names()),
+        untuned_{.version = plan.untuned, .groups = groups_of(survey.runs.back())},
+        database_{{"with the database", plan.untuned.executable, plan.scratch / "best.db"}, &Finding::best},
+        directives_{{"with the directives"}, &Finding::standard} {
+    for (const ProgramRun& run : survey.runs) expected_.add(run.outcome);
+  }
+
+  Confirmation run(const Deadline& deadline) {
+    result_.agrees = true;
+    if (plan_.rounds > 1) untuned_.groups = groups_of(run_untuned({.times_launches = true}));
+    untuned_.add(run_untuned({}));
+    prepare_all();
+    if (put_back_slower_kernels()) prepare_all();
+    while (!play_rounds(deadline)) prepare_all();
+    return summary();
+  }
+
+ private:
+  std::vector<std::string> source_names() const {
+    std::set<std::string> names;
+    for (const auto& group : survey_.profile().groups) names.insert(std::filesystem::path(group.file).filename());
+    return {names.begin(), names.end()};
+  }
+
+  ProgramRun run_untuned(const runtime::ProfileRequest& request) {
+    ProgramRun run = runner_.run(untuned_.version, request);
+    expected_.add(run.outcome);
+    if (!run.profile) throw UserError("the untuned program failed with " + describe_failure(run.outcome));
+    return run;
+  }
+
+  static bool is_changed(const Finding& finding, const Contender& contender) {
+    return (finding.*contender.choice).schedule != finding.baseline.schedule;
+  }
+
+  bool changes_anything(const Contender& contender) const {
+    return std::ranges::any_of(findings_, [&](const Finding& finding) { return is_changed(finding, contender); });
+  }
+
+  void put_back(Finding& finding, Contender& contender, const std::string& why) {
+    finding.notes.push_back(
+        fmt::format("'{}' was dropped: {}, {}", (finding.*contender.choice).schedule, contender.version.name, why));
+    finding.*contender.choice = finding.baseline;
+    contender.is_ready = false;
+  }
+
+  /// Returns whether there was any.
+  bool put_back_if(Contender& contender, const std::string& why, const std::function<bool(const Finding&)>& test) {
+    bool any = false;
+    for (Finding& finding : findings_) {
+      if (!is_changed(finding, contender) || !test(finding)) continue;
+      put_back(finding, contender, why);
+      any = true;
+    }
+    return any;
+  }
+
+  /// Winners whose data was not compared bit for bit are suspected first.
+  void retreat(Contender& contender, const std::string& why) {
+    const auto is_inexact = [](const Finding& finding) { return finding.is_order_dependent || finding.rounding > 0; };
+    if (put_back_if(contender, why, is_inexact)) return;
+    if (put_back_if(contender, why, [](const Finding&) { return true; })) return;
+    result_.agrees = false;
+    result_.notes.push_back("Even with no schedule changed, the program did not repeat itself: " + why);
+    contender.is_untuned = contender.is_ready = true;
+  }
+
+  /// Nullopt, having retreated, if the run's outcome is wrong.
+  std::optional<ProgramRun> run_tuned(Contender& contender, const runtime::ProfileRequest& request) {
+    ProgramRun run = runner_.run(contender.version, request, 1min + 10 * survey_.runs.front().wall);
+    ExpectedOutcome::Judgement judgement = expected_.judge(run.outcome);
+    while (judgement.difference && expected_.runs() < kRunsToLearnNoise) {
+      untuned_.add(run_untuned({}));
+      judgement = expected_.judge(run.outcome);
+    }
+    if (!run.profile) judgement.difference = "it failed with " + describe_failure(run.outcome);
+    if (judgement.difference) {
+      retreat(contender, *judgement.difference);
+      return std::nullopt;
+    }
+    last_judgement_ = std::move(judgement);
+    return run;
+  }
+
+  void write_database(const Contender& contender) const {
+    std::vector<database::Winner> winners = plan_.other_winners;
+    std::erase_if(winners, [&](const database::Winner& winner) {
+      return std::ranges::count(findings_, winner.key, &Finding::key) > 0;
+    });
+    for (const Finding& finding : findings_) winners.push_back(winner_of(finding, finding.*contender.choice));
+    database::write_winners(contender.version.database, winners);
+  }
+
+  void build_directives() {
+    const std::vector<ir::DirectiveEdits> edits = edits_of(findings_);
+    directives_.is_untuned = edits.empty();
+    if (edits.empty()) return;
+    if (!plan_.rebuild) {
+      directives_.version = {directives_.version.name, plan_.untuned.executable, plan_.scratch / "standard.db"};
+      write_database(directives_);
+      return;
+    }
+    try {
+      directives_.version.executable = plan_.rebuild(edits);
+    } catch (const UserError& error) {
+      put_back_if(directives_, "the program could not be built: " + error.diagnostic().message,
+                  [](const Finding&) { return true; });
+    }
+  }
+
+  /// Makes the version and times its launches, which also fills the kernel cache.
+  void prepare(Contender& contender) {
+    while (!contender.is_ready) {
+      contender.is_ready = true;
+      contender.active.clear();
+      contender.wall.clear();
+      &contender == &database_ ? write_database(contender) : build_directives();
+      if (!contender.is_ready || contender.is_untuned) continue;
+      if (const auto run = run_tuned(contender, {.times_launches = true})) contender.groups = groups_of(*run);
+    }
+  }
+
+  void prepare_all() {
+    prepare(database_);
+    prepare(directives_);
+  }
+
+  /// A replay is not the program: its data, its cache and its neighbours differ. Returns whether anything changed.
+  bool put_back_slower_kernels() {
+    const auto loses = [&](const Contender& contender, const Contender& rival, const Finding& finding) {
+      const KernelId& kernel = finding.group.kernel;
+      return time_of(contender.groups, kernel) > time_of(rival.groups, kernel) * (1 + settings_.least_gain);
+    };
+    const std::string why = "the kernel was slower in the program";
+    for (Contender* contender : {&directives_, &database_}) {
+      if (contender->is_untuned) continue;
+      put_back_if(*contender, why, [&](const Finding& finding) { return loses(*contender, untuned_, finding); });
+    }
+    for (Finding& finding : findings_) {
+      if (directives_.is_untuned || !is_changed(finding, directives_)) continue;
+      if (finding.best.schedule == finding.standard.schedule || !loses(database_, directives_, finding)) continue;
+      finding.best = finding.standard;
+      database_.is_ready = false;
+    }
+    return !database_.is_ready || !directives_.is_ready;
+  }
+
+  bool seems_slower(const Contender& contender) const {
+    const auto all_slower = [](const std::vector<Microseconds>& tuned, const std::vector<Microseconds>& untuned) {
+      return std::ranges::min(tuned) > std::ranges::max(untuned) && median(tuned) > median(untuned) * kVetoMargin;
+    };
+    return !contender.is_untuned && changes_anything(contender) &&
+           (all_slower(contender.active, untuned_.active) || all_slower(contender.wall, untuned_.wall));
+  }
+
+  /// Brings every version up to `round` runs. Returns false if one had to change.
+  bool play_round(size_t round) {
+    if (untuned_.wall.size() < round) untuned_.add(run_untuned({}));
+    for (Contender* contender : {&database_, &directives_}) {
+      if (contender->is_untuned || contender->wall.size() >= round) continue;
+      const auto run = run_tuned(*contender, {});
+      if (!run) return false;
+      contender->add(*run);
+    }
+    return true;
+  }
+
+  bool play_rounds(const Deadline& deadline) {
+    for (size_t round = 1;; ++round) {
+      const Stopwatch watch;
+      if (!play_round(round)) return false;
+      result_.rounds = static_cast<int>(round);
+      const bool is_in_doubt = seems_slower(database_) || seems_slower(directives_);
+      const bool wants_more = round < plan_.rounds && deadline.left() > watch.elapsed();
+      if (!wants_more && (!is_in_doubt || round >= kRoundsToVeto)) break;
+    }
+    for (Contender* contender : {&database_, &directives_}) {
+      if (!seems_slower(*contender)) continue;
+      put_back_if(*contender, "the whole program was slower", [](const Finding&) { return true; });
+    }
+    return database_.is_ready && directives_.is_ready;
+  }
+
+  Confirmation summary() {
+    // With the same schedules, any difference in time is noise.
+    const bool database_matters =
+        !database_.is_untuned && std::ranges::any_of(database_.groups, [&](const auto& entry) {
+          const auto same = untuned_.groups.find(entry.first);
+          return same == untuned_.groups.end() || same->second.schedule != entry.second.schedule;
+        });
+    const Contender& database = database_matters ? database_ : untuned_;
+    const Contender& directives = directives_.is_untuned ? untuned_ : directives_;
+    result_.groups = {untuned_.groups, database.groups, directives.groups};
+    result_.active = {median(untuned_.active), median(database.active), median(directives.active)};
+    result_.wall = {median(untuned_.wall), median(database.wall), median(directives.wall)};
+    result_.transferred = {untuned_.transferred, database.transferred, directives.transferred};
+    result_.compared_words = last_judgement_.compared_words;
+    std::ranges::copy(last_judgement_.masked, std::back_inserter(result_.notes));
+    return std::move(result_);
+  }
+
+  Runner& runner_;
+  const Survey& survey_;
+  const ConfirmationPlan& plan_;
+  const Settings& settings_;
+  std::span<Finding> findings_;
+  ExpectedOutcome expected_;
+  ExpectedOutcome::Judgement last_judgement_;
+  Contender untuned_;
+  Contender database_;
+  Contender directives_;
+  Confirmation result_;
+};
+
+}  // namespace
+
+size_t runs_to_confirm(size_t rounds) { return 3 * rounds + (rounds > 1 ? 3 : 2); }
+
+std::vector<ir::DirectiveEdits> edits_of(std::span<const Finding> findings) {
+  std::vector<ir::DirectiveEdits> edits;
+  std::set<KernelId> kernels;
+  for (const Finding& finding : findings) {
+    if (kernels.insert(finding.group.kernel).second && finding.standard.edits) edits.push_back(*finding.standard.edits);
+  }
+  return edits;
+}
+
+Confirmation confirm(Runner& runner, const Survey& survey, const ConfirmationPlan& plan, const Settings& settings,
+                     const Deadline& deadline, std::span<Finding> findings) {
+  return Confirmer(runner, survey, plan, settings, findings).run(deadline);
+}
+
+}  // namespace acctune::search

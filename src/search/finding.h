@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "database/records.h"
+#include "ir/directive_edits.h"
+#include "runtime/capture/profile.h"
+
+namespace acctune::search {
+
+struct Choice {
+  std::string schedule;
+  Microseconds time{};  ///< Of a replayed launch.
+  /// What makes it the default. Unset if it is the default already, or if standard directives cannot say it.
+  std::optional<ir::DirectiveEdits> edits;
+};
+
+/// What the search found for one captured launch.
+struct Finding {
+  runtime::GroupId group;
+  database::Key key;
+  std::string place;
+  Choice baseline;
+  Choice best;
+  Choice standard;  ///< The best that standard directives can say.
+  /// The finalists but the baseline, fastest first, whether they beat it or not.
+  std::vector<Choice> finalists;
+  int trials = 0;
+  int failed_trials = 0;
+  int compared_trials = 0;  ///< Those whose data was found equal to the baseline's.
+  double rounding = 0;      ///< The relative difference that reductions were allowed in that.
+  double sequential_coverage = 0;
+  bool is_order_dependent = false;
+  std::vector<std::string> notes;
+};
+
+/// The record that makes programs use `choice`.
+database::Winner winner_of(const Finding& finding, const Choice& choice);
+
+}  // namespace acctune::search

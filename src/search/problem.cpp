@@ -1,0 +1,59 @@
+#include "search/problem.h"
+
+#include <fmt/core.h>
+
+#include "ir/serialise.h"
+#include "ir/walk.h"
+
+namespace acctune::search {
+namespace {
+
+/// For a loop whose bounds depend on data.
+constexpr double kGuessedTrips = 64;
+
+codegen::Outline outline_of(std::span<const ir::Module> modules, const runtime::KernelId& id) {
+  std::vector<const ir::Module*> pointers;
+  pointers.reserve(modules.size());
+  for (const ir::Module& module : modules) pointers.push_back(&module);
+  return codegen::outline_region(pointers, id.module, id.region);
+}
+
+double trips_of(const ir::Stmt& stmt, const ir::Shape& shape) {
+  const auto* loop = stmt.as<ir::Loop>();
+  const bool is_known = loop != nullptr && loop->id >= 0 && shape.at(loop->id) != ir::kUnknownTrips;
+  return is_known ? static_cast<double>(shape[loop->id]) : kGuessedTrips;
+}
+
+/// 0 if there is no loop.
+double iterations_in(const ir::Block& block, const ir::Shape& shape) {
+  double count = 0;
+  for (const ir::Stmt& stmt : block) {
+    double inner = 0;
+    ir::for_each_block(stmt, [&](const ir::Block& held) { inner += iterations_in(held, shape); });
+    count += stmt.is<ir::Loop>() || stmt.is<ir::While>() ? trips_of(stmt, shape) * std::max(inner, 1.0) : inner;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::vector<ir::Module> modules_of(const runtime::Profile& profile) {
+  std::vector<ir::Module> modules;
+  modules.reserve(profile.modules.size());
+  for (const std::string& bytes : profile.modules) modules.push_back(ir::deserialise(bytes));
+  return modules;
+}
+
+std::string place_of(const runtime::LaunchGroup& group) {
+  return fmt::format("{}:{}", std::filesystem::path(group.file).filename().string(), group.line);
+}
+
+Problem::Problem(std::span<const ir::Module> modules, const runtime::Profile& profile, size_t group)
+    : group_(profile.groups.at(group)),
+      outline_(outline_of(modules, group_.id.kernel)),
+      situation_(kernel(), group_.capture.value().arguments, profile.device.target),
+      key_{kernel().hash, profile.device.key, group_.capture->shape} {}
+
+double Problem::iterations() const { return std::max(iterations_in(kernel().region.code.body, key_.shape), 1.0); }
+
+}  // namespace acctune::search

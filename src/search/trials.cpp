@@ -1,0 +1,146 @@
+#include "search/trials.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/error.h"
+
+namespace acctune::search {
+namespace {
+
+using database::Verdict;
+
+constexpr size_t kMostWarmStarts = 6;
+/// While the best schedule is not a standard one, one proposal in this many is for the best that is.
+constexpr size_t kStandardTurn = 4;
+/// Less than this is as likely luck as a gain, and does not keep the search going.
+constexpr double kNoticeableGain = 0.01;
+
+}  // namespace
+
+Trials::Trials(const Workshop& workshop, const Problem& problem)
+    : workshop_(workshop),
+      problem_(problem),
+      pool_(schedule_space(problem.situation(), workshop.settings.pool, workshop.settings.seed)),
+      strategy_(make_strategy(workshop.settings.strategy, pool_, workshop.settings.seed)),
+      is_withheld_(pool_.size()) {
+  for (const Candidate& candidate : pool_) {
+    entries_.push_back({candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard});
+    by_text_.emplace(entries_.back().text, entries_.size() - 1);
+  }
+  entries_.at(0).is_standard = true;  // The source says it already, whether it can be edited or not.
+  recall_trials();
+  recall_winners();
+}
+
+std::optional<size_t> Trials::find_or_add(const std::string& text) {
+  if (const auto known = by_text_.find(text); known != by_text_.end()) return known->second;
+  ir::Schedule schedule;
+  try {
+    schedule = ir::parse_schedule(text);
+  } catch (const UserError&) {
+    return std::nullopt;  // A later release wrote it.
+  }
+  if (codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
+  entries_.push_back({schedule, text, codegen::directives_for(problem_.situation(), schedule).has_value()});
+  return by_text_[text] = entries_.size() - 1;
+}
+
+void Trials::recall_trials() {
+  for (database::Trial& trial : workshop_.database.trials(problem_.key())) {
+    if (trial.release != workshop_.release) continue;
+    const std::optional<size_t> entry = find_or_add(trial.schedule);
+    if (entry.value_or(0) != 0) take_in(*entry, std::move(trial));
+  }
+  earlier_count_ = last_gain_ = count_;
+}
+
+void Trials::recall_winners() {
+  const database::Key& key = problem_.key();
+  std::vector<database::Winner> winners = workshop_.database.winners();
+  std::erase_if(winners, [&](const database::Winner& winner) {
+    return winner.key.region != key.region ||
+           (winner.key.device.architecture == "cpu") != (key.device.architecture == "cpu");
+  });
+  std::ranges::sort(winners, {}, [&](const database::Winner& winner) {
+    return std::pair(winner.key.device != key.device, database::distance(winner.key.shape, key.shape));
+  });
+  for (const database::Winner& winner : winners) {
+    for (const std::string& text : {winner.schedule, winner.standard_schedule}) {
+      if (warm_starts_.size() == kMostWarmStarts) return;
+      const size_t entry = find_or_add(text).value_or(0);
+      if (entry == 0 || entries_[entry].trial || std::ranges::count(warm_starts_, entry) > 0) continue;
+      warm_starts_.push_back(entry);
+      if (entry < pool_.size()) is_withheld_[entry] = true;
+    }
+  }
+}
+
+std::optional<size_t> Trials::propose() {
+  const Settings& settings = workshop_.settings;
+  if (!warm_starts_.empty()) {
+    const size_t entry = warm_starts_.front();
+    warm_starts_.pop_front();
+    ++proposals_;
+    return entry;
+  }
+  if (1 + earlier_count_ + proposals_ >= settings.trials) return std::nullopt;
+  if (settings.patience > 0 && count_ - last_gain_ >= settings.patience) return std::nullopt;
+
+  std::optional<size_t> entry;
+  if (proposals_ % kStandardTurn == 0 && best_ < best_standard_) {
+    entry =
+        strategy_->propose([&](size_t candidate) { return !is_withheld_[candidate] && pool_[candidate].is_standard; });
+  }
+  if (!entry) entry = strategy_->propose([&](size_t candidate) { return !is_withheld_[candidate]; });
+  proposals_ += entry ? 1 : 0;
+  return entry;
+}
+
+std::string Trials::why_ended() const {
+  const Settings& settings = workshop_.settings;
+  if (1 + earlier_count_ + proposals_ >= settings.trials) return "the limit on trials was reached";
+  if (count_ >= pool_.size()) return "every schedule was tried";
+  return fmt::format("{} trials in a row gained nothing", count_ - last_gain_);
+}
+
+void Trials::take_in(size_t entry, database::Trial trial) {
+  Entry& tried = entries_[entry];
+  count_ += tried.trial ? 0 : 1;
+  tried.trial = std::move(trial);
+  if (entry < pool_.size()) {
+    is_withheld_[entry] = false;
+    strategy_->observe(entry, tried.is_verified() ? std::optional(tried.trial->time.count()) : std::nullopt);
+  }
+  if (!tried.is_verified()) return;
+  best_ = std::min(best_, tried.trial->time);
+  if (tried.is_standard) best_standard_ = std::min(best_standard_, tried.trial->time);
+  if (best_ < best_at_last_gain_ * (1 - kNoticeableGain) ||
+      best_standard_ < best_standard_at_last_gain_ * (1 - kNoticeableGain)) {
+    best_at_last_gain_ = best_;
+    best_standard_at_last_gain_ = best_standard_;
+    last_gain_ = count_;
+  }
+}
+
+void Trials::record(size_t entry, Verdict verdict, Microseconds time, std::string detail) {
+  unsaved_.push_back({entries_[entry].text, verdict, time, std::move(detail), workshop_.release});
+  take_in(entry, unsaved_.back());
+}
+
+void Trials::save() {
+  if (!unsaved_.empty()) workshop_.database.add_trials(problem_.key(), std::exchange(unsaved_, {}));
+}
+
+std::vector<size_t> Trials::ranking() const {
+  std::vector<size_t> ranking;
+  for (size_t entry = 0; entry < entries_.size(); ++entry) {
+    if (entries_[entry].is_verified()) ranking.push_back(entry);
+  }
+  std::ranges::sort(ranking, {}, [&](size_t entry) { return entries_[entry].trial->time; });
+  return ranking;
+}
+
+}  // namespace acctune::search

@@ -1,0 +1,78 @@
+// The schedules that one search may try, and what came of each.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "search/problem.h"
+#include "search/strategy/strategy.h"
+#include "search/workshop.h"
+
+namespace acctune::search {
+
+struct Entry {
+  ir::Schedule schedule;
+  std::string text;
+  bool is_standard = false;
+  std::optional<database::Trial> trial;
+  bool is_measured = false;  ///< In this run, and so on this input.
+  std::string binary;
+
+  bool is_verified() const { return trial && trial->verdict == database::Verdict::Verified; }
+};
+
+/// Entries are numbered: the baseline is 0, and after the pool come schedules from the database that it lacks.
+class Trials {
+ public:
+  /// Takes up this release's earlier trials of the problem, so that none is repeated.
+  Trials(const Workshop& workshop, const Problem& problem);
+  Trials(const Trials&) = delete;
+  Trials& operator=(const Trials&) = delete;
+
+  Entry& operator[](size_t entry) { return entries_[entry]; }
+  size_t pool_size() const { return pool_.size(); }
+  size_t count() const { return count_; }
+  size_t earlier_count() const { return earlier_count_; }
+
+  /// The next to try: first what won at other shapes and on other devices, then the strategy's choice.
+  /// Nullopt if none is left, if enough have been tried, or if the search has stopped gaining.
+  std::optional<size_t> propose();
+  /// Why propose() has ended.
+  std::string why_ended() const;
+
+  void record(size_t entry, database::Verdict verdict, Microseconds time, std::string detail);
+  /// Writes the new trials to the database.
+  void save();
+
+  /// The verified entries, fastest first.
+  std::vector<size_t> ranking() const;
+  Microseconds best_time(bool standard_only) const { return standard_only ? best_standard_ : best_; }
+
+ private:
+  std::optional<size_t> find_or_add(const std::string& text);
+  void take_in(size_t entry, database::Trial trial);
+  void recall_trials();
+  void recall_winners();
+
+  const Workshop& workshop_;
+  const Problem& problem_;
+  std::vector<Candidate> pool_;
+  std::unique_ptr<Strategy> strategy_;
+  std::deque<Entry> entries_;
+  std::map<std::string, size_t> by_text_;
+  std::deque<size_t> warm_starts_;
+  std::vector<bool> is_withheld_;  ///< By candidate: a warm start that has no result yet.
+  std::vector<database::Trial> unsaved_;
+  Microseconds best_ = Microseconds::max();
+  Microseconds best_standard_ = Microseconds::max();
+  Microseconds best_at_last_gain_ = Microseconds::max();
+  Microseconds best_standard_at_last_gain_ = Microseconds::max();
+  size_t count_ = 0;
+  size_t earlier_count_ = 0;
+  size_t proposals_ = 0;
+  size_t last_gain_ = 0;
+};
+
+}  // namespace acctune::search

@@ -1,0 +1,32 @@
+// A whole tuning run: profile and capture, search each kernel, confirm on the program.
+#pragma once
+
+#include "database/database.h"
+#include "search/confirmation.h"
+
+namespace acctune::search {
+
+struct TuningJob {
+  Settings settings;
+  std::filesystem::path executable;
+  Command command;  ///< As Runner takes it.
+  std::vector<std::string> worker_command;
+  std::string release;
+  /// Called once, with the files that hold the program's directives, before any search. See ConfirmationPlan.
+  std::function<Rebuild(const std::vector<ir::SourceFile>&)> meet_sources;
+  Microseconds build_time{};  ///< What a Rebuild is likely to take.
+};
+
+struct Tuning {
+  runtime::DeviceInfo device;
+  std::vector<Finding> findings;                     ///< The longest group first.
+  std::map<runtime::GroupId, std::string> left_out;  ///< Why other groups that matter have none.
+  Confirmation confirmation;
+};
+
+/// Trials go into `database` as they are made, and the winners once they are confirmed. It aims to end by the deadline.
+/// Throws UserError if the untuned program fails.
+Tuning tune_program(const TuningJob& job, const database::Database& database, const Deadline& deadline,
+                    Listener& listener);
+
+}  // namespace acctune::search

@@ -1,0 +1,1 @@
+acctune_tests(database LIBRARIES acctune_database)

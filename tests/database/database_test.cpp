@@ -1,0 +1,185 @@
+#include "database/database.h"
+
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "database/exchange.h"
+#include "database/winners.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace acctune::database {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
+
+const DeviceKey kCard{"Card", "sm_90"};
+
+Key key_of(ir::Shape shape, DeviceKey device = kCard) { return {"abc123", std::move(device), std::move(shape)}; }
+
+Winner winner_at(Key key, std::string schedule, Timestamp when = 100) {
+  return {std::move(key), "a.c:3",         std::move(schedule), Microseconds(1.5),
+          "seq",          Microseconds(2), Microseconds(3),     when};
+}
+
+Trial trial_of(std::string schedule, double time, std::string release = "1") {
+  return {std::move(schedule), Verdict::Verified, Microseconds(time), "", std::move(release)};
+}
+
+class DatabaseTest : public testing::Test {
+ protected:
+  std::filesystem::path path(const std::string& name = "a.db") const { return folder_.path() / name; }
+  Database open(const std::string& name = "a.db") const { return {path(name), Database::IfMissing::Create}; }
+
+  std::vector<std::string> lookup(const Key& key) const {
+    std::vector<std::string> found;
+    for (const Found& record : Winners(path()).lookup(key)) {
+      found.push_back(record.schedule + ", " + std::string(to_string(record.match)));
+    }
+    return found;
+  }
+
+  /// Neither the tuner nor a program may take the file, and it must stay as it is.
+  void expect_refusal(const std::string& words) const {
+    const std::string before = read_file(path());
+    EXPECT_THAT([&] { open().winners(); }, ThrowsMessage<UserError>(HasSubstr(words)));
+    EXPECT_THAT([&] { Winners{path()}; }, ThrowsMessage<UserError>(HasSubstr(words)));
+    EXPECT_EQ(read_file(path()), before);
+  }
+
+ private:
+  TemporaryFolder folder_{"acctune test ?#%"};
+};
+
+TEST_F(DatabaseTest, KeepsRecordsAndTheirTextAsGiven) {
+  const Key key = key_of({512, ir::kUnknownTrips}, {"Card'); DROP TABLE trials; --", "sm_90"});
+  const Trial failure{"0 gang", Verdict::Wrong, {}, "'x' is \"1\"\n\xe9", "1"};
+  const Winner winner = winner_at(key, "0 gang vector(64)");
+  open().add_trials(key, {&failure, 1});
+  open().add_winner(winner);
+  EXPECT_THAT(open().keys(), ElementsAre(key));
+  EXPECT_THAT(open().trials(key), ElementsAre(failure));
+  EXPECT_THAT(open().winners(), ElementsAre(winner));
+  EXPECT_THAT(open().trials(key_of({512})), IsEmpty());
+}
+
+TEST_F(DatabaseTest, ATrialReplacesOnlyThatOfItsOwnRelease) {
+  const std::vector trials = {trial_of("seq", 5), trial_of("seq", 6, "2"), trial_of("seq", 7)};
+  open().add_trials(key_of({}), trials);
+  EXPECT_THAT(open().trials(key_of({})), ElementsAre(trials[2], trials[1]));
+}
+
+TEST_F(DatabaseTest, MergingKeepsTheLaterWinnerAndAllTrials) {
+  for (const auto& [name, when] : {std::pair("a.db", 200), {"b.db", 100}}) {
+    open(name).add_winner(winner_at(key_of({1}), name, when));
+    open(name).add_winner(winner_at(key_of({2}), name, 300 - when));
+    open(name).add_trials(key_of({1}), std::vector{trial_of(name, 1)});
+  }
+  open().merge(open("b.db"));
+  EXPECT_THAT(open().winners(), ElementsAre(winner_at(key_of({1}), "a.db", 200), winner_at(key_of({2}), "b.db", 200)));
+  EXPECT_THAT(open().trials(key_of({1})), ElementsAre(trial_of("a.db", 1), trial_of("b.db", 1)));
+}
+
+TEST_F(DatabaseTest, ARunReplacesTheEarlierOneOfItsCommand) {
+  open().add_run({"a.c", "Card", 1, "first", {{{"a.c", "/a.c", "h"}, "old"}, {{"b.c", "/b.c", "h"}, ""}}});
+  open().add_run({"b.c", "Card", 2, "other", {}});
+  open().add_run({"a.c", "Card", 3, "second", {{{"a.c", "/a.c", "h"}, "new"}}});
+  const auto runs = open().runs();
+  ASSERT_EQ(runs.size(), 2);
+  EXPECT_EQ(runs[0].report, "second");
+  ASSERT_EQ(runs[0].sources.size(), 1);
+  EXPECT_EQ(runs[0].sources[0].text, "new");
+  EXPECT_THAT(runs[1].sources, IsEmpty());
+}
+
+TEST_F(DatabaseTest, LookupGoesByShapeThenByArchitecture) {
+  open().add_winner(winner_at(key_of({1000, 1000}), "exact"));
+  open().add_winner(winner_at(key_of({1500, 900}), "near"));
+  open().add_winner(winner_at(key_of({10, 1000}), "far"));
+  open().add_winner(winner_at(key_of({1000}), "other rank"));
+  open().add_winner(winner_at(key_of({1000, 1000}, {"Sibling", "sm_90"}), "sibling"));
+  open().add_winner(winner_at(key_of({1000, 1000}, {"Elder", "sm_80"}), "elder"));
+  EXPECT_THAT(lookup(key_of({1000, 1000})), ElementsAre("exact, exact shape", "near, nearest shape",
+                                                        "far, nearest shape", "sibling, same architecture"));
+  EXPECT_THAT(lookup({"another region", kCard, {1000, 1000}}), IsEmpty());
+}
+
+TEST_F(DatabaseTest, WritersAtOnceLoseNothing) {
+  constexpr int kWriters = 4;
+  constexpr int kEach = 10;
+  {
+    std::vector<std::jthread> writers;
+    writers.reserve(kWriters);
+    for (int writer = 0; writer < kWriters; ++writer) {
+      writers.emplace_back([&, writer] {
+        for (int count = 0; count < kEach; ++count) open().add_winner(winner_at(key_of({writer, count}), "seq"));
+      });
+    }
+  }
+  EXPECT_EQ(Winners(path()).size(), kWriters * kEach);
+}
+
+TEST_F(DatabaseTest, AWinnersFileHasNoTrialsAndNoJournal) {
+  open().add_trials(key_of({1}), std::vector{trial_of("seq", 1)});
+  open().add_winner(winner_at(key_of({1}), "seq"));
+  write_winners(path(), open().winners());
+  EXPECT_THAT(lookup(key_of({1})), ElementsAre("seq, exact shape"));
+  EXPECT_THAT(open().trials(key_of({1})), IsEmpty());
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path().parent_path()), {}), 1);
+}
+
+TEST_F(DatabaseTest, ReadingAMissingFileDoesNotMakeIt) {
+  EXPECT_THAT([&] { Winners{path()}; }, ThrowsMessage<UserError>(HasSubstr("a.db")));
+  EXPECT_FALSE(std::filesystem::exists(path()));
+}
+
+TEST_F(DatabaseTest, RefusesText) {
+  write_file(path(), std::string(2000, 'x'));
+  expect_refusal("a.db");
+}
+
+TEST_F(DatabaseTest, RefusesAnotherProgramsDatabase) {
+  Connection(path(), Connection::IfMissing::Create, {}).script("CREATE TABLE guests (name TEXT)");
+  expect_refusal("is not a tuning database");
+}
+
+TEST_F(DatabaseTest, RefusesANewerFormat) {
+  open();
+  Connection(path(), Connection::IfMissing::Fail, {}).script("PRAGMA user_version = 99");
+  expect_refusal("has format 99");
+}
+
+TEST_F(DatabaseTest, RefusesATruncatedFile) {
+  open().add_winner(winner_at(key_of({1}), "seq"));
+  std::filesystem::resize_file(path(), 5000);
+  expect_refusal("a.db");
+}
+
+TEST_F(DatabaseTest, AnExportImportsToTheSameRecords) {
+  open().add_winner(winner_at(key_of({7, ir::kUnknownTrips}), "0 gang"));
+  open().add_trials(key_of({}), std::vector{trial_of("seq", 0.1), Trial{"0 gang", Verdict::Hung, {}, "<b>", "1"}});
+  const std::string text = export_json(open());
+  import_json(open("b.db"), "\xef\xbb\xbf" + text, "text");
+  EXPECT_EQ(open("b.db").winners(), open().winners());
+  EXPECT_EQ(open("b.db").trials(key_of({})), open().trials(key_of({})));
+  EXPECT_EQ(export_json(open("b.db")), text);
+}
+
+TEST_F(DatabaseTest, AFailedImportAddsNothing) {
+  open().add_winner(winner_at(key_of({1}), "seq"));
+  open().add_winner(winner_at(key_of({77}), "seq"));
+  std::string text = export_json(open());
+  text.replace(text.find("\"77\""), 4, "\"7y\"");
+  EXPECT_THAT([&] { import_json(open("b.db"), text, "old.json"); },
+              ThrowsMessage<UserError>(HasSubstr("cannot import old.json: '7y' is not a problem shape")));
+  EXPECT_THAT([&] { import_json(open("b.db"), "{\n\"schema\": ]", "old.json"); },
+              ThrowsMessage<UserError>(HasSubstr("line 2")));
+  EXPECT_THAT(open("b.db").keys(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace acctune::database

@@ -62,36 +62,38 @@ Replayer::Loaded Replayer::load(const Variant& variant, const codegen::CodeOptio
   return loaded;
 }
 
-Microseconds Replayer::run(const Loaded& loaded, runtime::Sample sample) {
-  stream_->synchronise();
-  const Stopwatch watch;
+void Replayer::enqueue(const Loaded& loaded, size_t slot, runtime::Sample sample) {
+  while (events_.size() < 2 * (slot + 1)) events_.push_back(device_.make_event(runtime::EventUse::Timing));
+  stream_->record(*events_[2 * slot]);
   launcher_.launch(loaded.function, loaded.code, loaded.geometry, image_.arguments(), sample);
+  stream_->record(*events_[2 * slot + 1]);
+}
+
+Microseconds Replayer::time_in(size_t slot) { return events_[2 * slot + 1]->since(*events_[2 * slot]); }
+
+Microseconds Replayer::run(const Loaded& loaded, runtime::Sample sample) {
+  enqueue(loaded, 0, sample);
   stream_->synchronise();
-  const Microseconds time = watch.elapsed();
   if (const auto fault = launcher_.take_fault()) {
     const codegen::FaultSite& site = loaded.code.fault_sites.at(fault->site - 1);
     throw runtime::DeviceFault(fmt::format("{}: {}", to_string(site.position), site.message));
   }
-  return time;
+  return time_in(0);
 }
 
 std::vector<std::vector<Microseconds>> Replayer::time(std::span<const Loaded> variants, size_t rounds) {
   const size_t launches = rounds * variants.size();
-  while (events_.size() < 2 * launches) events_.push_back(device_.make_event(runtime::EventUse::Timing));
   // Each round starts with another variant, so that none always follows the same one.
   const auto variant_at = [&](size_t launch) { return (launch + launch / variants.size()) % variants.size(); };
   for (size_t launch = 0; launch < launches; ++launch) {
-    const Loaded& loaded = variants[variant_at(launch)];
     image_.restore_overwritten_inputs();
     if (cache_filler_.address() != 0) comparer_.read_through(cache_filler_.address(), cache_filler_.size());
-    stream_->record(*events_[2 * launch]);
-    launcher_.launch(loaded.function, loaded.code, loaded.geometry, image_.arguments());
-    stream_->record(*events_[2 * launch + 1]);
+    enqueue(variants[variant_at(launch)], launch);
   }
   stream_->synchronise();
   std::vector<std::vector<Microseconds>> times(variants.size());
   for (size_t launch = 0; launch < launches; ++launch) {
-    times[variant_at(launch)].push_back(events_[2 * launch + 1]->since(*events_[2 * launch]));
+    times[variant_at(launch)].push_back(time_in(launch));
   }
   return times;
 }
@@ -168,8 +170,9 @@ Reply Replayer::check_samples(const Loaded& sequential, Microseconds allowed) {
   for (std::int64_t length = 1; rest.begin < rest.end && length > 0; from_start = !from_start) {
     length = std::min(length, rest.end - rest.begin);
     const std::int64_t begin = from_start ? std::exchange(rest.begin, rest.begin + length) : rest.end -= length;
-    const double affordable =
-        static_cast<double>(length) / run(sequential, {begin, begin + length}).count() * deadline.left().count();
+    const Stopwatch watch;
+    run(sequential, {begin, begin + length});
+    const double affordable = static_cast<double>(length) * (deadline.left() / watch.elapsed());
     if (affordable >= static_cast<double>(trips)) {
       image_.restore_outputs();
       run(sequential, {0, trips});

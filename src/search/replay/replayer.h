@@ -29,6 +29,9 @@ class Replayer {
   };
 
   Loaded load(const Variant& variant, const codegen::CodeOptions& options = {});
+  /// Queues a launch between a pair of events, which `slot` chooses.
+  void enqueue(const Loaded& loaded, size_t slot, runtime::Sample sample = {});
+  Microseconds time_in(size_t slot);
   /// Runs it on memory as that is, and waits. Throws DeviceFault if an assertion in it fails.
   Microseconds run(const Loaded& loaded, runtime::Sample sample = {});
   /// Times `rounds` launches of each in turns, every one on the captured input.

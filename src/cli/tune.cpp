@@ -56,15 +56,19 @@ decltype(Command::environment) device_variables(const std::string& device) {
   return {{"ACC_DEVICE_TYPE", type}, {"ACC_DEVICE_NUM", has_number ? number : "0"}};
 }
 
-Command command_of(const TuneOptions& options, const fs::path& scratch) {
+std::vector<Command> inputs_of(const TuneOptions& options, const fs::path& scratch) {
   Command command{.arguments = options.program_arguments, .environment = device_variables(options.device)};
-  if (options.input.empty()) return command;
-  command.input = options.input;
-  if (!fs::is_regular_file(options.input)) {  // A pipe can be read only once.
+  if (fs::is_regular_file(options.input)) {
+    command.input = options.input;
+  } else if (!options.input.empty()) {  // A pipe can be read only once.
     command.input = scratch / "input";
     write_file(command.input, read_file(options.input));
   }
-  return command;
+  std::vector<Command> inputs = {command};
+  for (const std::vector<std::string>& arguments : options.more_arguments) {
+    inputs.emplace_back(command).arguments = arguments;
+  }
+  return inputs;
 }
 
 std::string command_text(const TuneOptions& options) {
@@ -74,6 +78,7 @@ std::string command_text(const TuneOptions& options) {
   if (options.executable.empty() && !options.program_arguments.empty()) words.emplace_back("--");
   words.insert(words.end(), options.program_arguments.begin(), options.program_arguments.end());
   if (!options.input.empty()) words.push_back("< " + options.input.string());
+  for (const auto& more : options.more_arguments) words.push_back(fmt::format("(also {})", fmt::join(more, " ")));
   return fmt::format("{}", fmt::join(words, " "));
 }
 
@@ -123,7 +128,7 @@ class TuneCommand {
       : options_(options),
         job_{.settings = settings_of(options),
              .executable = options.executable.empty() ? fs::path() : fs::absolute(options.executable),
-             .command = command_of(options, scratch_.path()),
+             .inputs = inputs_of(options, scratch_.path()),
              .worker_command = {own_executable(), std::string(kWorkerCommand)},
              .release = ACCTUNE_VERSION,
              .meet_sources = [this](const std::vector<ir::SourceFile>& files) { return meet(files); }},

@@ -15,6 +15,7 @@ struct TuneOptions {
   Sources sources;                   ///< Either these,
   std::filesystem::path executable;  ///< or a program that `acctune cc` built.
   std::vector<std::string> program_arguments;
+  std::vector<std::vector<std::string>> more_arguments;  ///< Of other inputs that are tuned with it.
   std::string device = "auto";
   std::optional<std::string> budget;
   std::optional<std::uint64_t> seed;

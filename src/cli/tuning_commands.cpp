@@ -34,6 +34,15 @@ void add_tune(CLI::App& app, const ForeignWords& foreign) {
   add_database(command, options->database);
   add_path(command, "--out", options->out, "The folder for the report and the patch (default acctune-out)");
   add_path(command, "--stdin", options->input, "A file for the program's standard input");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--also",
+          [options](const std::vector<std::string>& inputs) {
+            for (const std::string& input : inputs) options->more_arguments.push_back(CLI::detail::split_up(input));
+          },
+          "The program's arguments for one more input; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("'ARGUMENTS'");
   command.add_flag("--write", options->write, "Also write the tuned directives into the sources");
   command.add_flag("--keep-candidates", options->keep_candidates, "Also keep the runners-up, in OUT/candidates");
   command.add_flag("--verbose", options->verbose, "Show every trial");

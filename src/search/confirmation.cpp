@@ -95,7 +95,10 @@ class Confirmer {
     return run;
   }
 
-  static bool is_changed(const Finding& finding, const Contender& contender) {
+  bool is_changed(const Finding& finding, const Contender& contender) const {
+    const auto kernel_of = [](const Finding& other) { return other.group.kernel; };
+    const bool is_first = &*std::ranges::find(findings_, finding.group.kernel, kernel_of) == &finding;
+    if (&contender == &directives_ && !is_first) return false;
     return (finding.*contender.choice).schedule != finding.baseline.schedule;
   }
 
@@ -149,11 +152,16 @@ class Confirmer {
   }
 
   void write_database(const Contender& contender) const {
-    std::vector<database::Winner> winners = plan_.other_winners;
+    std::vector<database::Winner> winners;
+    if (&contender == &database_) winners = plan_.other_winners;
     std::erase_if(winners, [&](const database::Winner& winner) {
       return std::ranges::count(findings_, winner.key, &Finding::key) > 0;
     });
-    for (const Finding& finding : findings_) winners.push_back(winner_of(finding, finding.*contender.choice));
+    for (const Finding& finding : findings_) {
+      if (&contender == &database_ || is_changed(finding, contender)) {
+        winners.push_back(winner_of(finding, finding.*contender.choice));
+      }
+    }
     database::write_winners(contender.version.database, winners);
   }
 
@@ -281,15 +289,6 @@ class Confirmer {
 }  // namespace
 
 size_t runs_to_confirm(size_t rounds) { return 3 * rounds + (rounds > 1 ? 3 : 2); }
-
-std::vector<ir::DirectiveEdits> edits_of(std::span<const Finding> findings) {
-  std::vector<ir::DirectiveEdits> edits;
-  std::set<KernelId> kernels;
-  for (const Finding& finding : findings) {
-    if (kernels.insert(finding.group.kernel).second && finding.standard.edits) edits.push_back(*finding.standard.edits);
-  }
-  return edits;
-}
 
 Confirmation confirm(Runner& runner, const Survey& survey, const ConfirmationPlan& plan, const Settings& settings,
                      const Deadline& deadline, std::span<Finding> findings) {

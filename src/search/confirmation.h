@@ -46,9 +46,6 @@ struct ConfirmationPlan {
 /// The runs that confirm() makes for so many rounds, if all goes well.
 size_t runs_to_confirm(size_t rounds);
 
-/// For each kernel, the edits of its first finding: its directives can suit only one size, so they suit the longest.
-std::vector<ir::DirectiveEdits> edits_of(std::span<const Finding> findings);
-
 /// A winner that changes the output or slows the program is put back to the baseline in `findings`, with a note.
 /// Rounds beyond the first stop at the deadline.
 Confirmation confirm(Runner& runner, const Survey& survey, const ConfirmationPlan& plan, const Settings& settings,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,8 @@ struct Finding {
   Choice standard;  ///< The best that standard directives can say.
   /// The finalists but the baseline, fastest first, whether they beat it or not.
   std::vector<Choice> finalists;
+  std::map<std::string, Microseconds> times;  ///< Of every verified schedule.
+  std::int64_t launches = 0;
   int trials = 0;
   int failed_trials = 0;
   int compared_trials = 0;  ///< Those whose data was found equal to the baseline's.
@@ -35,6 +39,13 @@ struct Finding {
   bool is_order_dependent = false;
   std::vector<std::string> notes;
 };
+
+/// A kernel's directives serve all its sizes. This makes the `standard` of its first finding the one of that finding's
+/// standard finalists, or its baseline, that takes the least time at all sizes together.
+void compromise(std::span<Finding> findings, double least_gain);
+
+/// For each kernel, the edits of its first finding.
+std::vector<ir::DirectiveEdits> edits_of(std::span<const Finding> findings);
 
 /// The record that makes programs use `choice`.
 database::Winner winner_of(const Finding& finding, const Choice& choice);

@@ -36,6 +36,7 @@ class KernelSearch {
         finding_{.group = problem.group().id,
                  .key = problem.key(),
                  .place = place_of(problem.group()),
+                 .launches = problem.group().launches,
                  .is_order_dependent = problem.kernel().is_order_dependent} {}
 
   Finding run(const std::string& profile, size_t group) {
@@ -56,6 +57,7 @@ class KernelSearch {
     workshop_.compiler.abandon();
     trials_.save();
     finding_.trials = static_cast<int>(trials_.count());
+    for (const size_t entry : trials_.ranking()) finding_.times[trials_[entry].text] = trials_[entry].trial->time;
     return std::move(finding_);
   }
 

@@ -22,22 +22,23 @@ void require_launches(const ProgramRun& run, const Version& version) {
       "It must be built with acctune, reach a compute construct on this input, and end by exit or return.");
 }
 
-/// The longest groups, as far as they matter and the settings allow.
+/// The longest groups, as far as they matter to their input and the settings allow.
 std::vector<const LaunchGroup*> worth_tuning(const runtime::Profile& profile, const Settings& settings) {
   std::vector<const LaunchGroup*> groups;
-  Microseconds all{};
+  std::map<size_t, Microseconds> input_times;
   for (const LaunchGroup& group : profile.groups) {
     groups.push_back(&group);
-    all += group.total;
+    input_times[group.id.input] += group.total;
   }
   std::ranges::sort(groups, std::greater(), &LaunchGroup::total);
-  std::map<runtime::KernelId, size_t> shapes;
-  const LaunchGroup* longest = groups.front();
-  std::erase_if(groups, [&](const LaunchGroup* group) {
-    return ++shapes[group->id.kernel] > settings.shapes ||
-           (group != longest && group->total < all * settings.least_share);
-  });
-  return groups;
+  std::vector<const LaunchGroup*> chosen;
+  std::map<std::pair<runtime::KernelId, size_t>, size_t> shapes;
+  for (const LaunchGroup* group : groups) {
+    const runtime::GroupId& id = group->id;
+    const bool matters = chosen.empty() || group->total >= input_times[id.input] * settings.least_share;
+    if (matters && ++shapes[{id.kernel, id.input}] <= settings.shapes) chosen.push_back(group);
+  }
+  return chosen;
 }
 
 /// A request for the groups that have no capture yet. Captures of other groups make room.

@@ -24,6 +24,23 @@ void remove_folder_from(std::string& output, const std::filesystem::path& execut
   }
 }
 
+bool has_failed(const ProgramRun& run) { return run.outcome.signal != 0 || !run.profile; }
+
+void append(ProgramRun& all, const ProgramRun& next) {
+  if (all.outcome.exit_status == 0) all.outcome.exit_status = next.outcome.exit_status;
+  all.outcome.output += next.outcome.output;
+  all.outcome.errors += next.outcome.errors;
+  all.wall += next.wall;
+  runtime::Profile& sum = *all.profile;
+  sum.times.active += next.profile->times.active;
+  sum.times.device_start += next.profile->times.device_start;
+  sum.times.jit += next.profile->times.jit;
+  sum.capture_time += next.profile->capture_time;
+  sum.transferred += next.profile->transferred;
+  if (next.profile->modules.size() > sum.modules.size()) sum.modules = next.profile->modules;
+  sum.groups.insert(sum.groups.end(), next.profile->groups.begin(), next.profile->groups.end());
+}
+
 }  // namespace
 
 std::string describe_end(const Outcome& outcome) {
@@ -46,18 +63,38 @@ void require_steady(const Outcome& first, const Outcome& later) {
                               describe_end(first), describe_failure(later)));
 }
 
-Runner::Runner(Command command, std::filesystem::path scratch, Listener& listener)
-    : command_(std::move(command)), scratch_(std::move(scratch)), listener_(listener) {
-  for (const char* name : kDiagnosticVariables) command_.environment[name] = std::nullopt;
+Runner::Runner(std::vector<Command> inputs, std::filesystem::path scratch, Listener& listener)
+    : inputs_(std::move(inputs)), scratch_(std::move(scratch)), listener_(listener) {}
+
+std::filesystem::path Runner::new_folder() {
+  std::filesystem::path folder = scratch_ / fmt::format("run-{}", ++runs_);
+  std::filesystem::create_directory(folder);
+  return folder;
 }
 
 ProgramRun Runner::run(const Version& version, const runtime::ProfileRequest& request,
                        std::optional<Microseconds> timeout) {
+  runtime::ProfileRequest share = request;
+  share.capture_limit = Bytes(request.capture_limit.count() / inputs_.size());
+  share.capture_time /= static_cast<double>(inputs_.size());
+  ProgramRun all = run_input(version, share, timeout);
+  if (inputs_.size() == 1 || has_failed(all)) return all;
+  while (++share.input < inputs_.size()) {
+    ProgramRun next = run_input(version, share, timeout);
+    if (has_failed(next)) return next;
+    append(all, next);
+  }
+  all.profile_file = runtime::write_profile(new_folder(), *all.profile);
+  return all;
+}
+
+ProgramRun Runner::run_input(const Version& version, const runtime::ProfileRequest& request,
+                             std::optional<Microseconds> timeout) {
   throw_if_interrupted();
-  const std::filesystem::path folder = scratch_ / fmt::format("run-{}", ++runs_);
-  std::filesystem::create_directory(folder);
+  const std::filesystem::path folder = new_folder();
   runtime::write_request(folder, request);
-  Command command = command_;
+  Command command = inputs_[request.input];
+  for (const char* name : kDiagnosticVariables) command.environment[name] = std::nullopt;
   command.arguments.insert(command.arguments.begin(), version.executable);
   command.environment[runtime::kTuningFolderVariable] = folder;
   command.environment["ACCTUNE_DB"] = version.database;

@@ -37,15 +37,20 @@ void require_steady(const Outcome& first, const Outcome& later);
 
 class Runner {
  public:
-  /// `command` has the arguments after the program's name, its input, and the variables that choose the device.
+  /// Each of `inputs` has the arguments after the program's name, its input, and the variables that choose the device.
   /// Each run gets a new folder in `scratch`.
-  Runner(Command command, std::filesystem::path scratch, Listener& listener);
+  Runner(std::vector<Command> inputs, std::filesystem::path scratch, Listener& listener);
 
+  /// Runs it on each input in turn, and gives the sum of those runs; or else the first that failed.
   ProgramRun run(const Version& version, const runtime::ProfileRequest& request,
                  std::optional<Microseconds> timeout = {});
 
  private:
-  Command command_;
+  std::filesystem::path new_folder();
+  ProgramRun run_input(const Version& version, const runtime::ProfileRequest& request,
+                       std::optional<Microseconds> timeout);
+
+  std::vector<Command> inputs_;
   std::filesystem::path scratch_;
   Listener& listener_;
   int runs_ = 0;

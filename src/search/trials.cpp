@@ -12,7 +12,7 @@ namespace {
 
 using database::Verdict;
 
-constexpr size_t kMostWarmStarts = 6;
+constexpr size_t kMostRecalledWinners = 4;
 /// While the best schedule is not a standard one, one proposal in this many is for the best that is.
 constexpr size_t kStandardTurn = 4;
 /// Less than this is as likely luck as a gain, and does not keep the search going.
@@ -32,6 +32,7 @@ Trials::Trials(const Workshop& workshop, const Problem& problem)
   }
   entries_.at(0).is_standard = true;  // The source says it already, whether it can be edited or not.
   recall_trials();
+  recall_findings();
   recall_winners();
 }
 
@@ -67,15 +68,29 @@ void Trials::recall_winners() {
   std::ranges::sort(winners, {}, [&](const database::Winner& winner) {
     return std::pair(winner.key.device != key.device, database::distance(winner.key.shape, key.shape));
   });
+  winners.resize(std::min(winners.size(), kMostRecalledWinners));
   for (const database::Winner& winner : winners) {
-    for (const std::string& text : {winner.schedule, winner.standard_schedule}) {
-      if (warm_starts_.size() == kMostWarmStarts) return;
-      const size_t entry = find_or_add(text).value_or(0);
-      if (entry == 0 || entries_[entry].trial || std::ranges::count(warm_starts_, entry) > 0) continue;
-      warm_starts_.push_back(entry);
-      if (entry < pool_.size()) is_withheld_[entry] = true;
-    }
+    add_warm_start(winner.schedule);
+    add_warm_start(winner.standard_schedule);
   }
+}
+
+/// Trying all the finalists of the kernel's first size is what lets compromise() weigh them.
+void Trials::recall_findings() {
+  bool is_first = true;
+  for (const Finding& finding : workshop_.findings) {
+    if (finding.key.region != problem_.key().region) continue;
+    add_warm_start(finding.best.schedule);
+    if (!std::exchange(is_first, false)) continue;
+    for (const Choice& finalist : finding.finalists) add_warm_start(finalist.schedule);
+  }
+}
+
+void Trials::add_warm_start(const std::string& text) {
+  const size_t entry = find_or_add(text).value_or(0);
+  if (entry == 0 || entries_[entry].trial || std::ranges::count(warm_starts_, entry) > 0) return;
+  warm_starts_.push_back(entry);
+  if (entry < pool_.size()) is_withheld_[entry] = true;
 }
 
 std::optional<size_t> Trials::propose() {

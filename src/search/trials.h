@@ -54,7 +54,9 @@ class Trials {
   std::optional<size_t> find_or_add(const std::string& text);
   void take_in(size_t entry, database::Trial trial);
   void recall_trials();
+  void recall_findings();
   void recall_winners();
+  void add_warm_start(const std::string& text);
 
   const Workshop& workshop_;
   const Problem& problem_;

@@ -73,7 +73,7 @@ void search_all(const Workshop& workshop, const Survey& survey, const std::vecto
 Tuning tune_program(const TuningJob& job, const database::Database& database, const Deadline& deadline,
                     Listener& listener) {
   const TemporaryFolder scratch("acctune-search");
-  Runner runner(job.command, scratch.path(), listener);
+  Runner runner(job.inputs, scratch.path(), listener);
   const Version untuned{"untuned", job.executable};
 
   listener.announce("Profiling");
@@ -92,11 +92,17 @@ Tuning tune_program(const TuningJob& job, const database::Database& database, co
       (tuning.device.kind == runtime::DeviceKind::Multicore ? " (the multicore device: these are CPU times)" : ""));
   CompileQueue compiler(scratch.path(), tuning.device.target);
   Worker worker(job.worker_command);
-  const Workshop workshop{job.settings, database, listener,
-                          compiler,     worker,   compiler.compile_text(comparer_source(tuning.device.target)),
+  const Workshop workshop{job.settings,
+                          database,
+                          listener,
+                          compiler,
+                          worker,
+                          tuning.findings,
+                          compiler.compile_text(comparer_source(tuning.device.target)),
                           job.release};
   search_all(workshop, survey, modules, Deadline(deadline.left() - confirmation_time), tuning);
   worker.stop();
+  compromise(tuning.findings, job.settings.least_gain);
 
   listener.announce("Confirming on the whole program");
   tuning.confirmation = confirm(runner, survey, plan, job.settings, deadline, tuning.findings);

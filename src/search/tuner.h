@@ -9,7 +9,7 @@ namespace acctune::search {
 struct TuningJob {
   Settings settings;
   std::filesystem::path executable;
-  Command command;  ///< As Runner takes it.
+  std::vector<Command> inputs;  ///< As Runner takes them.
   std::vector<std::string> worker_command;
   std::string release;
   /// Called once, with the files that hold the program's directives, before any search. See ConfirmationPlan.

@@ -4,6 +4,7 @@
 
 #include "database/database.h"
 #include "search/compile_queue.h"
+#include "search/finding.h"
 #include "search/listener.h"
 #include "search/replay/worker.h"
 #include "search/settings.h"
@@ -17,8 +18,9 @@ struct Workshop {
   Listener& listener;
   CompileQueue& compiler;
   Worker& worker;
-  std::string comparer;  ///< See Open.
-  std::string release;   ///< See database::Trial.
+  const std::vector<Finding>& findings;  ///< Of the searches so far.
+  std::string comparer;                  ///< See Open.
+  std::string release;                   ///< See database::Trial.
 };
 
 }  // namespace acctune::search

@@ -37,9 +37,9 @@ namespace acctune::runtime {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, kind, number, key, target, memory, vendor, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunTimes, active, device_start, jit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelId, module, region, index)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupId, kernel, magnitudes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupId, kernel, input, magnitudes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProfileRequest, times_launches, captures_per_kernel, capture_limit, capture_time,
-                                   wanted, fixed_addresses)
+                                   wanted, fixed_addresses, input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, shape, arguments, blocks, file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchGroup, id, name, file, line, shape, schedule, launches, total, median,
                                    footprint, needs_fixed_addresses, obstacle, capture)
@@ -74,8 +74,10 @@ ProfileRequest read_request(const fs::path& folder) { return read(folder / kRequ
 
 Profile read_profile(const fs::path& file) { return read(file); }
 
-void write_profile(const fs::path& folder, const Profile& profile) {
-  write(folder / fmt::format("{}{}", ::getpid(), kProfileExtension), profile);
+fs::path write_profile(const fs::path& folder, const Profile& profile) {
+  fs::path file = folder / fmt::format("{}{}", ::getpid(), kProfileExtension);
+  write(file, profile);
+  return file;
 }
 
 std::vector<fs::path> profiles_in(const fs::path& folder) {

@@ -24,9 +24,10 @@ struct KernelId {
   auto operator<=>(const KernelId&) const = default;
 };
 
-/// The launches of one kernel at about one size.
+/// The launches of one kernel, on one of the inputs that are tuned together, at about one size.
 struct GroupId {
   KernelId kernel;
+  size_t input = 0;
   std::vector<int> magnitudes;  ///< The bits in each trip count.
 
   auto operator<=>(const GroupId&) const = default;
@@ -39,6 +40,7 @@ struct ProfileRequest {
   Microseconds capture_time{};  ///< unless it is wanted.
   std::vector<GroupId> wanted;
   bool fixed_addresses = false;  ///< Needed to capture a kernel that follows pointers in device memory.
+  size_t input = 0;
 };
 
 /// One launch as it was about to start.
@@ -81,7 +83,7 @@ ProfileRequest read_request(const std::filesystem::path& folder);
 Profile read_profile(const std::filesystem::path& file);
 
 /// Under a name of this process's own, since a command may start several programs.
-void write_profile(const std::filesystem::path& folder, const Profile& profile);
+std::filesystem::path write_profile(const std::filesystem::path& folder, const Profile& profile);
 std::vector<std::filesystem::path> profiles_in(const std::filesystem::path& folder);
 
 }  // namespace acctune::runtime

@@ -42,8 +42,8 @@ class TimeSample {
   size_t stride_ = 1;
 };
 
-GroupId group_of(const ObservedLaunch& launch) {
-  GroupId id{{launch.home, launch.region, launch.kernel}};
+GroupId group_of(const ObservedLaunch& launch, size_t input) {
+  GroupId id{{launch.home, launch.region, launch.kernel}, input};
   for (const std::int64_t trips : launch.shape) {
     id.magnitudes.push_back(trips < 0 ? -1 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(trips))));
   }
@@ -63,7 +63,7 @@ class TuningObserver final : public Observer {
     if (launch.modules.size() > profile_.modules.size()) {
       profile_.modules.assign(launch.modules.begin(), launch.modules.end());
     }
-    const auto [entry, is_new] = groups_.try_emplace(group_of(launch));
+    const auto [entry, is_new] = groups_.try_emplace(group_of(launch, request_.input));
     current_ = &entry->second;
     LaunchGroup& group = current_->group;
     if (is_new) group = describe(entry->first, launch);

@@ -1,0 +1,247 @@
+#include "frontend/host/rewrite.h"
+
+#include "frontend/host/host_data.h"
+#include "frontend/host/instances.h"
+#include "frontend/host/runtime_calls.h"
+#include "ir/serialise.h"
+
+namespace acctune::frontend {
+namespace {
+
+using directive::Kind;
+/// The instances of one directive.
+using Group = std::vector<const Construct*>;
+
+constexpr size_t kBytesPerLine = 48;
+
+std::string captures_of(const LambdaExpr* lambda) {
+  std::string text;
+  for (const LambdaCapture& capture : lambda->implicit_captures()) {
+    if (capture.capturesThis()) text += ", this";
+    if (capture.capturesVariable())
+      text += (capture.getCaptureKind() == LCK_ByRef ? ", &" : ", ") + capture.getCapturedVar()->getNameAsString();
+  }
+  return text;
+}
+
+class Rewriter {
+ public:
+  Rewriter(const DeviceFunctions& device, const Launches& launches) : device_(device), launches_(launches) {}
+
+  std::string rewrite(const ir::Module& module, const std::filesystem::path& include_folder) {
+    std::vector<Group> groups(program_.transcript().pragmas.size());
+    for (const Construct& construct : program_.constructs()) groups[construct.pragma->number].push_back(&construct);
+    for (const Pragma& pragma : program_.transcript().pragmas) rewrite_directive(pragma, groups[pragma.number]);
+    spell_out_captures();
+    for (const auto& [construct, launch] : launches_) drop_register(construct->function);
+
+    const std::filesystem::path headers = std::filesystem::absolute(include_folder) / "acctune";
+    std::string text = fmt::format("#include \"{}\"\n", (headers / "rewrite.h").string());
+    if (instances_.is_needed()) text += fmt::format("#include \"{}\"\n", (headers / "instances.h").string());
+    return text + module_text(module) + editor_.render() + "\n\n#line 1 \"<acctune>\"\n" + instances_.registrations() +
+           constructor_text();
+  }
+
+ private:
+  std::string add_site(const Construct& construct) {
+    const Position position = program_.position(construct.pragma->location);
+    sites_ += fmt::format("    {{&acctune_this_module, {}, {}, {}, {}, 0}},\n", site_count_,
+                          string_literal(position.file.path()), position.line,
+                          string_literal(construct.function != nullptr ? construct.function->getNameAsString() : ""));
+    return fmt::format("acctune_site_at({})", site_count_++);
+  }
+
+  /// One statement that runs the right one of `text_of` for the instance that it is in.
+  std::string for_instances(const Group& group, llvm::function_ref<std::string(const Construct&)> text_of) {
+    std::vector<std::string> texts;
+    std::vector<const FunctionDecl*> functions;
+    for (const Construct* construct : group) {
+      texts.push_back(text_of(*construct));
+      functions.push_back(construct->function);
+    }
+    if (llvm::all_equal(texts)) return texts[0];
+    const Selector selector = instances_.select(functions);
+    std::map<std::uint64_t, std::string> chosen;
+    std::string text = fmt::format("switch ({}) {{\n", selector.expression);
+    for (const auto& [key, statement] : llvm::zip(selector.keys, texts)) {
+      const auto [entry, is_new] = chosen.try_emplace(key, statement);
+      if (entry->second != statement)
+        program_.fail(group[0]->pragma->location, "two instances of this template cannot be told apart",
+                      "name every template parameter, and pass named classes or lambdas as their arguments");
+      if (is_new) text += fmt::format("  case {:#x}UL: {} break;\n", key, statement);
+    }
+    return text + fmt::format("  default: acctune_unknown_instance({});\n  }}", add_site(*group[0]));
+  }
+
+  static std::string guarded(const Pragma& pragma, const std::string& statement) {
+    const std::string condition = condition_of(pragma.directive);
+    return condition.empty() ? "  " + statement + '\n' : fmt::format("  if ({}) {{ {} }}\n", condition, statement);
+  }
+
+  std::string open_data(const Pragma& pragma, const Group& group) {
+    const std::string site = add_site(*group[0]);
+    size_t items = 0;
+    size_t dimensions = 0;
+    const std::string begin = for_instances(group, [&](const Construct& construct) {
+      const std::vector<HostItem> own = host_items(program_, construct);
+      items = std::max(items, own.size());
+      dimensions = std::max(dimensions, count_dimensions(own));
+      return begin_data(construct, own, site);
+    });
+    return data_declarations(pragma, items, dimensions) + guarded(pragma, begin);
+  }
+
+  std::string open_compute(const Pragma& pragma, const Group& group) {
+    const std::string launch = for_instances(group, [&](const Construct& construct) {
+      return launch_region(construct, launches_.at(&construct), add_site(construct));
+    });
+    std::string text =
+        fmt::format("{{\n  int {0} = 0;\n{1}  if (!{0}) {{\n", local_name("done", pragma), guarded(pragma, launch));
+    if (std::ranges::all_of(group, [&](const Construct* construct) { return launches_.at(construct).saved.empty(); }))
+      return text;
+    return text + fmt::format("  struct acctune_saved* {} __attribute__((__cleanup__(acctune_restore))) = 0;\n  {}\n",
+                              local_name("saved", pragma), for_instances(group, [&](const Construct& construct) {
+                                return save_private_data(construct, launches_.at(&construct));
+                              }));
+  }
+
+  /// Puts text around the directive's statement.
+  void enclose(const Construct& construct, const std::string& opening, const std::string& closing) {
+    // An OpenMP directive on the same loop must stay next to it.
+    const std::vector<Piece>& pieces = program_.transcript().pieces;
+    size_t first = construct.pragma->piece;
+    while (directive::is_loop(construct.kind()) && pieces[first - 1].is_pragma() &&
+           StringRef(pieces[first - 1].pragma).ltrim().starts_with("omp") &&
+           StringRef(pieces[first - 1].pragma).contains(" for"))
+      --first;
+    editor_.insert_before(first, opening);
+    editor_.insert_after(program_.last_piece(construct.body()), closing);
+  }
+
+  void rewrite_directive(const Pragma& pragma, const Group& group) {
+    const Kind kind = pragma.directive.kind;
+    editor_.replace(pragma.piece, "");
+    if (group.empty() || kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache) return;
+    const Construct& first = *group[0];
+    if (directive::is_compute(kind)) {
+      enclose(first, open_compute(pragma, group), " }}");
+    } else if (kind == Kind::Data) {
+      enclose(first, "{\n" + open_data(pragma, group), " }");
+    } else if (kind == Kind::HostData) {
+      enclose(first, open_host_data(program_, editor_, first, add_site(first)), " }");
+    } else if (kind == Kind::Declare && first.function != nullptr) {
+      editor_.replace(pragma.piece, open_data(pragma, group));
+    } else if (kind == Kind::Declare) {
+      editor_.replace(pragma.piece,
+                      fmt::format("__attribute__((__constructor__(102))) static void {}(void) {}",
+                                  local_name("declare", pragma), executable(program_, first, add_site(first))));
+    } else {
+      const std::string site = add_site(first);
+      editor_.replace(pragma.piece, "{\n" +
+                                        guarded(pragma, for_instances(group,
+                                                                      [&](const Construct& construct) {
+                                                                        return executable(program_, construct, site);
+                                                                      })) +
+                                        "}");
+    }
+  }
+
+  /// Compilers agree on the layout of a closure only if its captures are listed.
+  void spell_out_captures() {
+    std::map<SourceLocation, std::string> lists;
+    for (const LambdaExpr* lambda : program_.lambdas()) {
+      const bool has_pack = std::ranges::any_of(lambda->implicit_captures(), [](const LambdaCapture& capture) {
+        const auto* parameter = capture.capturesVariable() ? dyn_cast<ParmVarDecl>(capture.getCapturedVar()) : nullptr;
+        return parameter != nullptr && parameter->getType()->getAs<SubstTemplateTypeParmType>() != nullptr &&
+               parameter->getType()->getAs<SubstTemplateTypeParmType>()->getPackIndex();
+      });
+      if (lambda->getCaptureDefault() == LCD_None || has_pack || !device_.closures.contains(lambda->getLambdaClass()))
+        continue;
+      const std::string captures = captures_of(lambda);
+      if (lists.try_emplace(lambda->getBeginLoc(), captures).first->second != captures)
+        program_.fail(lambda->getBeginLoc(),
+                      "this lambda captures different variables in different instances of its template",
+                      "list its captures");
+      const size_t default_mode = program_.piece_at(lambda->getCaptureDefaultLoc()).value();
+      const bool has_list = lambda->explicit_capture_begin() != lambda->explicit_capture_end();
+      editor_.replace(default_mode, "");
+      if (has_list) editor_.replace(default_mode + 1, "");
+      editor_.replace(program_.piece_at(lambda->getIntroducerRange().getEnd()).value(),
+                      StringRef(captures).substr(has_list ? 0 : 2).str() + ']');
+    }
+  }
+
+  /// The runtime takes scalars by address, which C forbids for a register variable.
+  void drop_register(const FunctionDecl* function) {
+    const std::optional<size_t> first = program_.piece_at(function->getBeginLoc());
+    const std::optional<size_t> last = program_.piece_at(function->getEndLoc());
+    for (size_t piece = first.value_or(0); first && last && piece < *last; ++piece) {
+      const std::span<const Piece> rest = std::span(program_.transcript().pieces).subspan(piece);
+      if (rest[0].token.isNot(tok::kw_register)) continue;
+      const bool implies_int =
+          rest[1].token.is(tok::identifier) && rest[2].token.isOneOf(tok::comma, tok::semi, tok::equal);
+      editor_.replace(piece, implies_int ? "int" : "");
+    }
+  }
+
+  std::string module_text(const ir::Module& module) const {
+    const std::string bytes = ir::serialise(module);
+    std::string text = "__extension__ static const char acctune_ir[] =";
+    for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
+      text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
+    text +=
+        ";\nstatic struct acctune_module acctune_this_module = {ACCTUNE_ABI_VERSION, acctune_ir, sizeof acctune_ir - "
+        "1, 0, 0, 0};\n";
+    if (site_count_ == 0) return text;
+    // A function, since OpenMP's default(none) would want a clause for a variable.
+    return text + "static struct acctune_site acctune_sites[] = {\n" + sites_ +
+           "};\n"
+           "static __inline__ struct acctune_site* acctune_site_at(int number) { return &acctune_sites[number]; }\n";
+  }
+
+  std::string constructor_text() const {
+    std::string text = "__attribute__((__constructor__(101))) static void acctune_start(void) {\n";
+    if (!device_.globals.empty()) {
+      text += "  static const struct acctune_global acctune_globals[] = {\n";
+      for (const Global& global : device_.globals) text += "      " + global_text(global) + ",\n";
+      text += fmt::format(
+          "  }};\n  acctune_this_module.globals = acctune_globals;\n  acctune_this_module.global_count = {};\n",
+          device_.globals.size());
+    }
+    return text + "  acctune_register_module(&acctune_this_module);\n}\n";
+  }
+
+  std::string global_text(const Global& global) const {
+    const ASTContext& context = program_.context();
+    PrintingPolicy policy = context.getPrintingPolicy();
+    policy.SuppressUnwrittenScope = true;
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    global.variable->getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+    const QualType type = global.variable->getMostRecentDecl()->getType().getNonReferenceType();
+    const Item* declared = program_.declared(DataPath::of(global.variable));
+    const bool is_copied_in =
+        is_read_only(context, type) || (declared != nullptr && declared->kind() == directive::ClauseKind::Deviceptr);
+    return fmt::format("{{{}, {}, {}, {}, {:d}}}", string_literal(global.symbol), string_literal(name),
+                       address_text(name),
+                       type->isIncompleteType() ? 1 : context.getTypeSizeInChars(type).getQuantity(),
+                       is_copied_in && !type->isIncompleteType());
+  }
+
+  const DeviceFunctions& device_;
+  const Launches& launches_;
+  const Program& program_ = device_.program();
+  Editor editor_{program_};
+  Instances instances_{program_, editor_};
+  std::string sites_;
+  int site_count_ = 0;
+};
+
+}  // namespace
+
+std::string rewrite_host(const DeviceFunctions& device, const ir::Module& module, const Launches& launches,
+                         const std::filesystem::path& include_folder) {
+  return Rewriter(device, launches).rewrite(module, include_folder);
+}
+
+}  // namespace acctune::frontend

@@ -1,0 +1,16 @@
+// The source that the host compiler compiles: each directive becomes calls of the runtime, and the statements stay.
+#pragma once
+
+#include <filesystem>
+
+#include "frontend/device/functions.h"
+#include "frontend/host/items.h"
+
+namespace acctune::frontend {
+
+using Launches = std::map<const Construct*, HostLaunch>;
+
+std::string rewrite_host(const DeviceFunctions& device, const ir::Module& module, const Launches& launches,
+                         const std::filesystem::path& include_folder);
+
+}  // namespace acctune::frontend

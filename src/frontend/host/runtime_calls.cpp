@@ -1,0 +1,181 @@
+#include "frontend/host/runtime_calls.h"
+
+namespace acctune::frontend {
+namespace {
+
+using directive::ClauseKind;
+using directive::Kind;
+
+constexpr int kAsyncWithoutValue = -1;
+constexpr int kSynchronous = -2;
+
+std::string integer(const directive::Text& text) { return fmt::format("ACCTUNE_INT(({}))", text.text); }
+
+/// A block whose declarations come first, as C89 wants.
+class Block {
+ public:
+  explicit Block(const Construct& construct) : pragma_(*construct.pragma), directive_(construct.directive()) {}
+
+  std::string name(std::string_view role) const { return local_name(role, pragma_); }
+  void add(const std::string& statement) { statements_ += "    " + statement + ";\n"; }
+  /// Declares an array, and returns its name or, if it would be empty, a null pointer.
+  std::string array(std::string_view type, std::string_view role, size_t count) {
+    if (count == 0) return "0";
+    declarations_ += fmt::format("    {} {}[{}];\n", type, name(role), count);
+    return name(role);
+  }
+
+  /// Returns the arguments `items, count`.
+  std::string declare_items(const std::vector<HostItem>& items) {
+    array("struct acctune_item", "items", items.size());
+    array("struct acctune_dimension", "dimensions", count_dimensions(items));
+    return fill_items(items);
+  }
+
+  std::string fill_items(const std::vector<HostItem>& items) {
+    size_t used = 0;
+    for (const auto& [index, item] : llvm::enumerate(items)) {
+      const std::string first = item.dimensions.empty() ? "0" : fmt::format("&{}[{}]", name("dimensions"), used);
+      for (const HostDimension& dimension : item.dimensions)
+        add(fmt::format("ACCTUNE_DIMENSION({}[{}], {}, {}, {}, {:d})", name("dimensions"), used++, dimension.lower,
+                        dimension.length, dimension.stride, dimension.is_indirect));
+      const std::string flags = item.flags.empty() ? "0" : "ACCTUNE_" + llvm::join(item.flags, " | ACCTUNE_");
+      add(fmt::format("ACCTUNE_ITEM({}[{}], ACCTUNE_{}, {}, {}, {}, {}, {}, {}, {})", name("items"), index, item.action,
+                      flags, string_literal(item.name), item.base, item.pointer, item.element_bytes,
+                      item.dimensions.size(), first));
+    }
+    return fmt::format("{}, {}", items.empty() ? "0" : name("items"), items.size());
+  }
+
+  /// Returns the argument for the async and wait clauses.
+  std::string order() {
+    const directive::Clause* async = directive_.find(ClauseKind::Async);
+    if (async == nullptr && !directive_.has(ClauseKind::Wait)) return "0";
+    std::vector<std::string> waits;
+    std::string device = "-1";
+    bool waits_for_all = false;
+    for (const directive::Clause& clause : directive_.clauses) {
+      if (clause.kind != ClauseKind::Wait) continue;
+      waits_for_all = waits_for_all || clause.argument() == nullptr;
+      for (const directive::Argument& argument : clause.arguments)
+        (argument.label == directive::Label::Devnum ? device : waits.emplace_back()) = integer(argument.value);
+    }
+    const std::string order = array("struct acctune_order", "order", 1);
+    const std::string list = array("int", "waits", waits.size());
+    for (const auto& [index, queue] : llvm::enumerate(waits)) add(fmt::format("{}[{}] = {}", list, index, queue));
+    std::string queue = std::to_string(async != nullptr ? kAsyncWithoutValue : kSynchronous);
+    if (async != nullptr && async->argument() != nullptr) queue = integer(*async->argument());
+    add(fmt::format("{0}->async = {1}; {0}->wait_count = {2}; {0}->waits = {3}; {0}->wait_device = {4}", order, queue,
+                    waits_for_all ? -1 : static_cast<int>(waits.size()), list, device));
+    return order;
+  }
+
+  std::string text() const { return "{\n" + declarations_ + statements_ + "  }"; }
+
+ private:
+  const Pragma& pragma_;
+  const directive::Directive& directive_;
+  std::string declarations_;
+  std::string statements_;
+};
+
+void choose_devices(Block& block, const directive::Directive& directive, std::string_view function,
+                    const std::string& site) {
+  const directive::Clause* number = directive.find(ClauseKind::DeviceNum);
+  std::vector<std::string> types;
+  for (const directive::Clause& clause : directive.clauses)
+    if (clause.kind == ClauseKind::DeviceType)
+      for (const directive::Argument& type : clause.arguments) types.push_back(string_literal(type.value.text));
+  if (types.empty() && (number != nullptr || directive.kind != Kind::Set)) types.emplace_back("0");
+  for (const std::string& type : types)
+    block.add(fmt::format("{}({}, {}, {:d}, {})", function, site, type, number != nullptr,
+                          number != nullptr ? integer(*number->argument()) : "0"));
+}
+
+}  // namespace
+
+size_t count_dimensions(const std::vector<HostItem>& items) {
+  size_t count = 0;
+  for (const HostItem& item : items) count += item.dimensions.size();
+  return count;
+}
+
+std::string data_declarations(const Pragma& pragma, size_t items, size_t dimensions) {
+  std::string text;
+  if (items > 0) text += fmt::format("  struct acctune_item {}[{}];\n", local_name("items", pragma), items);
+  if (dimensions > 0)
+    text += fmt::format("  struct acctune_dimension {}[{}];\n", local_name("dimensions", pragma), dimensions);
+  return text +
+         fmt::format("  void* {} __attribute__((__cleanup__(acctune_data_end))) = 0;\n", local_name("region", pragma));
+}
+
+std::string begin_data(const Construct& construct, const std::vector<HostItem>& items, const std::string& site) {
+  Block block(construct);
+  const std::string list = block.fill_items(items);
+  block.add(fmt::format("{} = acctune_data_begin({}, {}, {})", block.name("region"), site, list, block.order()));
+  return block.text();
+}
+
+std::string launch_region(const Construct& construct, const HostLaunch& launch, const std::string& site) {
+  Block block(construct);
+  const std::string items = block.declare_items(launch.items);
+  const std::string arguments = block.array("struct acctune_argument", "arguments", launch.arguments.size());
+  const std::string numbers =
+      block.array("long", "numbers", std::ranges::count_if(launch.arguments, &HostArgument::is_computed));
+  size_t computed = 0;
+  for (const auto& [index, argument] : llvm::enumerate(launch.arguments)) {
+    std::string address = argument.address;
+    if (argument.is_computed) {
+      block.add(fmt::format("{}[{}] = {}", numbers, computed, address));
+      address = fmt::format("&{}[{}]", numbers, computed++);
+    }
+    block.add(fmt::format("ACCTUNE_ARGUMENT({}[{}], {}, {}, {}, {:d})", arguments, index, address, argument.item,
+                          argument.inside, argument.must_be_present));
+  }
+  block.add(fmt::format("{} = acctune_compute({}, {}, {}, {}, {})", block.name("done"), site, launch.region, items,
+                        arguments, block.order()));
+  return block.text();
+}
+
+std::string save_private_data(const Construct& construct, const HostLaunch& launch) {
+  Block block(construct);
+  block.declare_items(launch.saved);
+  for (size_t index = 0; index < launch.saved.size(); ++index)
+    block.add(fmt::format("acctune_save(&{}, &{}[{}])", block.name("saved"), block.name("items"), index));
+  return block.text();
+}
+
+std::string executable(const Program& program, const Construct& construct, const std::string& site) {
+  Block block(construct);
+  const directive::Directive& directive = construct.directive();
+  const std::string items = block.declare_items(host_items(program, construct));
+  const auto move_data = [&](std::string_view function) {
+    block.add(fmt::format("{}({}, {}, {})", function, site, items, block.order()));
+  };
+  switch (directive.kind) {
+    case Kind::EnterData: move_data("acctune_enter_data"); break;
+    case Kind::ExitData: move_data("acctune_exit_data"); break;
+    case Kind::Update: move_data("acctune_update"); break;
+    case Kind::Declare: block.add(fmt::format("acctune_declare({}, {})", site, items)); break;
+    case Kind::Wait: block.add(fmt::format("acctune_wait({}, {})", site, block.order())); break;
+    case Kind::Init: choose_devices(block, directive, "acctune_init", site); break;
+    case Kind::Shutdown: choose_devices(block, directive, "acctune_shutdown", site); break;
+    default:
+      choose_devices(block, directive, "acctune_set_device", site);
+      if (const directive::Clause* queue = directive.find(ClauseKind::DefaultAsync))
+        block.add(fmt::format("acctune_set_default_async({}, {})", site, integer(*queue->argument())));
+  }
+  return block.text();
+}
+
+std::string condition_of(const directive::Directive& directive) {
+  std::vector<std::string> terms;
+  if (const directive::Clause* clause = directive.find(ClauseKind::If))
+    terms.push_back('(' + clause->argument()->text + ')');
+  if (const directive::Clause* clause = directive.find(ClauseKind::Self);
+      clause != nullptr && directive::is_compute(directive.kind))
+    terms.push_back(clause->argument() != nullptr ? "!(" + clause->argument()->text + ')' : "0");
+  return llvm::join(terms, " && ");
+}
+
+}  // namespace acctune::frontend

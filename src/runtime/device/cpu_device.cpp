@@ -131,6 +131,9 @@ class CpuDevice final : public Device {
     return after != sizes_.begin() && (--after, address_of(address) - after->first < after->second.count());
   }
 
+  bool is_pinned(const void*) override { return false; }
+  void* native() override { return nullptr; }
+
   std::unique_ptr<Stream> make_stream() override {
     return std::make_unique<CpuStream>([this]() -> ThreadTeam& {
       prepare_transfers();

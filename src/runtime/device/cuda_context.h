@@ -24,6 +24,7 @@ class CudaContext {
   }
 
   int device() const { return device_; }
+  cuda::Handle handle() const { return context_; }
 
   /// A cuda::kHostMemory for pinned memory, a cuda::kDeviceMemory, or 0 for memory that the driver does not know.
   int memory_type(const void* address) const {

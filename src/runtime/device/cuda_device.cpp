@@ -133,6 +133,8 @@ class CudaDevice final : public Device {
   }
 
   bool holds(const void* address) override { return api_.memory_type(address) == cuda::kDeviceMemory; }
+  bool is_pinned(const void* address) override { return api_.memory_type(address) == cuda::kHostMemory; }
+  void* native() override { return api_.handle(); }
 
   std::unique_ptr<Stream> make_stream() override {
     return make_cuda_stream(api_, [this]() -> Staging& {

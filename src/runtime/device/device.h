@@ -139,6 +139,10 @@ class Device {
   virtual Bytes free_memory() = 0;
   /// Whether the driver knows the address as device memory, whoever allocated it.
   virtual bool holds(const void* address) = 0;
+  /// Whether it is host memory that a stream can copy without stopping the host.
+  virtual bool is_pinned(const void* address) = 0;
+  /// The CUcontext, or null on a device that has none.
+  virtual void* native() = 0;
 
   virtual std::unique_ptr<Stream> make_stream() = 0;
   virtual std::unique_ptr<Event> make_event(EventUse use) = 0;

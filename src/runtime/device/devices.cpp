@@ -6,7 +6,6 @@
 #include "runtime/device/cuda_device.h"
 
 namespace acctune::runtime {
-namespace {
 
 void require_device(DeviceKind kind, int number) {
   int count = 1;
@@ -21,8 +20,6 @@ void require_device(DeviceKind kind, int number) {
                                 to_string(kind), number, count));
   }
 }
-
-}  // namespace
 
 std::string_view to_string(DeviceKind kind) { return kind == DeviceKind::Nvidia ? "nvidia" : "multicore"; }
 

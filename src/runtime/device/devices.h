@@ -18,7 +18,8 @@ int device_count(DeviceKind kind);
 /// A GPU if there is one, else multicore.
 DeviceKind default_device_kind();
 
-/// These two throw a UserError that says why there is no such device.
+/// These three throw a UserError that says why there is no such device.
+void require_device(DeviceKind kind, int number);
 DeviceInfo describe_device(DeviceKind kind, int number);
 std::unique_ptr<Device> open_device(DeviceKind kind, int number);
 

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/data/mapping.h"
+#include "runtime/launch/registry.h"
+
+namespace acctune::runtime {
+
+/// One execution of a compute construct's data clauses, and the arguments that they give its kernels.
+class Binding {
+ public:
+  /// Enters the data clauses, and maps what the subscripts imply of pointers that have none.
+  Binding(Operation& operation, const Region& region, std::span<const Item> items, const acctune_argument* given);
+
+  std::span<codegen::Argument> arguments() { return arguments_; }
+
+  /// Before a launch: fetches deciding scalars that earlier kernels may have written, warns of reads of undefined
+  /// data, and records what this kernel writes.
+  void prepare(size_t kernel);
+
+  /// After the last launch: sends scalars home and leaves the data clauses.
+  void finish();
+
+ private:
+  /// A scalar that is not present, and that kernels write.
+  struct Result {
+    MemoryPool::Block cell;
+    HostRange destination;  ///< Empty if the host does not want it.
+    bool is_on_device = false;
+    bool is_implicit = false;
+  };
+  /// A section that no clause names.
+  struct Implied {
+    size_t parameter = 0;
+    HostRange range;
+    codegen::ImpliedSection section;
+  };
+
+  void bind_shared_scalar(size_t parameter, HostAddress address);
+  void bind_absent_scalar(size_t parameter, const HostRange& range);
+  void bind_array(size_t parameter, const acctune_argument& given);
+  bool bind_unnamed(size_t parameter, const acctune_argument& given);
+  void bind_device_pointer(size_t parameter, DeviceAddress address);
+  void bind_private_copy(size_t parameter, const acctune_argument& given);
+  void bind_global(size_t parameter);
+  void bind_temporary(size_t parameter);
+  void map_implied(const acctune_argument* given);
+  /// `pointer` is translated as `anchor` was.
+  void point(size_t parameter, HostAddress pointer, HostAddress anchor, const Located& place);
+  void fetch(size_t parameter);
+  Item item_for(size_t parameter, int action, const HostRange& range) const;
+
+  Operation& operation_;
+  PresentTable& table_ = operation_.context.table;
+  const Region& region_;
+  const std::vector<codegen::OutlineParameter>& parameters_ = region_.outline.parameters;
+  std::span<const Item> items_;
+  std::vector<Claim> claims_;
+  std::vector<codegen::Argument> arguments_;
+  std::vector<Entry*> entries_;  ///< By parameter; null if it has none.
+  std::vector<Result> results_;
+  std::vector<MemoryPool::Block> borrowed_;
+  std::vector<Implied> implied_;
+  std::vector<std::array<acctune_dimension, 2>> implied_dimensions_;
+};
+
+}  // namespace acctune::runtime

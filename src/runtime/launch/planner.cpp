@@ -1,0 +1,167 @@
+#include "runtime/launch/planner.h"
+
+#include <array>
+#include <utility>
+
+#include "database/winners.h"
+#include "ir/walk.h"
+#include "runtime/diagnostics/monitor.h"
+#include "runtime/diagnostics/trace.h"
+#include "runtime/environment.h"
+#include "runtime/jit/compiler.h"
+
+namespace acctune::runtime {
+namespace {
+
+/// A size that changes with every launch must not fill the memory with plans.
+constexpr size_t kMaxPlans = 16384;
+
+database::Winners read_winners() {
+  const char* named = std::getenv("ACCTUNE_DB");
+  const std::filesystem::path file = named != nullptr ? named : "acctune.db";
+  if (std::error_code unreadable; file.empty() || (named == nullptr && !std::filesystem::exists(file, unreadable)))
+    return {};
+  try {
+    database::Winners winners(file);
+    if (trace_level(Topic::Regions) >= 3)
+      trace(fmt::format("Read {} schedules from {}", winners.size(), file.string()));
+    return winners;
+  } catch (const UserError& error) {
+    warn_once({}, "all regions run untuned: " + error.diagnostic().message, error.diagnostic().advice);
+    return {};
+  }
+}
+
+const database::Winners& winners() {
+  static const auto& instance = *new database::Winners(read_winners());
+  return instance;
+}
+
+template <class Value>
+void append_bytes(std::string& key, const Value& value) {
+  key.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+std::vector<size_t> sizing_parameters(const ir::Region& region) {
+  ir::VariableSet named;
+  const auto collect = [&](const ir::Sizes& sizes) {
+    for (const ir::Expr& size : {sizes.gangs, sizes.workers, sizes.lanes}) {
+      if (size) ir::collect_variables(size, named);
+    }
+  };
+  collect(region.sizes);
+  ir::walk(region.code.body, [&](const ir::Stmt& stmt) {
+    if (const auto* loop = stmt.as<ir::Loop>()) collect(loop->clauses.sizes);
+  });
+  std::vector<size_t> parameters;
+  for (size_t index = 0; index < region.parameters.size(); ++index) {
+    if (named.contains(region.parameters[index].variable)) parameters.push_back(index);
+  }
+  return parameters;
+}
+
+}  // namespace
+
+Planner::Planner(Device& device)
+    : device_(device),
+      options_{.checked = environment_switch({"ACCTUNE_CHECK"})},
+      cache_(KernelCache::default_folder(), compiler_identity(device.info().target)) {}
+
+Planner::Memory& Planner::memory_of(const Region& region, size_t kernel) {
+  if (region.id >= memories_.size()) memories_.resize(region.id + 1);
+  std::vector<Memory>& memories = memories_[region.id];
+  while (memories.size() < region.outline.kernels.size()) {
+    const codegen::Kernel& next = region.outline.kernels[memories.size()];
+    Memory& memory = memories.emplace_back(Memory{.sizing = sizing_parameters(next.region)});
+    for (size_t parameter = 0; parameter < next.uses.size(); ++parameter) {
+      if (next.uses[parameter].deciding) memory.deciding.push_back(parameter);
+    }
+  }
+  return memories[kernel];
+}
+
+const std::shared_ptr<const Plan>& Planner::plan(const Region& region, size_t kernel, codegen::Arguments arguments) {
+  Memory& memory = memory_of(region, kernel);
+  key_.clear();
+  for (const size_t parameter : memory.deciding) {
+    append_bytes(key_, arguments[parameter].value);
+    append_bytes(key_, arguments[parameter].extent);
+    append_bytes(key_, arguments[parameter].holds_rows);
+  }
+  if (const auto found = memory.plans.find(key_); found != memory.plans.end()) return found->second;
+
+  const Monitor::Aside aside(&RunTimes::jit);
+  if (memory.plans.size() >= kMaxPlans) memory.plans.clear();
+  if (memory.choices.size() >= kMaxPlans) memory.choices.clear();
+  const codegen::Situation situation(region.outline.kernels[kernel], arguments, device_.info().target);
+  std::string sizes;
+  for (const size_t parameter : memory.sizing) append_bytes(sizes, arguments[parameter].value);
+  const std::tuple problem(situation.shape, situation.facts, std::move(sizes));
+  auto choice = memory.choices.find(problem);
+  if (choice == memory.choices.end()) choice = memory.choices.emplace(problem, choose(memory, situation)).first;
+
+  auto plan = std::make_shared<Plan>(choice->second);
+  plan->shape = situation.shape;
+  plan->geometry = codegen::geometry_of(plan->variant->code, plan->schedule, arguments, situation.target);
+  return memory.plans.emplace(key_, std::move(plan)).first->second;
+}
+
+Plan Planner::choose(Memory& memory, const codegen::Situation& situation) {
+  if (std::optional<Plan> stored = stored_plan(memory, situation)) return std::move(*stored);
+  try {
+    return make_plan(memory, situation, codegen::default_schedule(situation));
+  } catch (const CompileError& error) {
+    throw InternalError(fmt::format("cannot compile the region at {}: {}", to_string(situation.kernel.position),
+                                    error.diagnostic().message));
+  }
+}
+
+std::optional<Plan> Planner::stored_plan(Memory& memory, const codegen::Situation& situation) {
+  std::optional<std::string> first_refusal;
+  for (const database::Found& found : winners().lookup({situation.kernel.hash, device_.info().key, situation.shape})) {
+    try {
+      const ir::Schedule schedule = ir::parse_schedule(found.schedule);
+      if (const auto reason = codegen::why_illegal(situation, schedule)) throw UserError(*reason);
+      Plan plan = make_plan(memory, situation, schedule);
+      plan.record = fmt::format("{}: {} on {}", to_string(found.match), database::shape_text(found.key.shape),
+                                found.key.device.name);
+      return plan;
+    } catch (const UserError& error) {
+      if (!first_refusal) first_refusal = fmt::format("It is \"{}\": {}", found.schedule, error.diagnostic().message);
+    }
+  }
+  if (first_refusal) {
+    warn_once(situation.kernel.position, "the stored schedule cannot be used here, so the region runs untuned",
+              *first_refusal);
+  }
+  return std::nullopt;
+}
+
+Plan Planner::make_plan(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule) {
+  ir::Schedule shape_of_code = schedule;
+  shape_of_code.gangs = std::min<std::int64_t>(schedule.gangs, 1);
+  const Variant*& variant = memory.variants[{to_string(shape_of_code), situation.facts}];
+  if (variant == nullptr) {
+    variant = &load(codegen::generate(situation.kernel, schedule, situation.facts, situation.target, options_),
+                    situation.kernel);
+  }
+  return {.kernel = &situation.kernel, .variant = variant, .schedule = schedule};
+}
+
+const Variant& Planner::load(codegen::KernelCode code, const codegen::Kernel& kernel) {
+  const codegen::Target& target = device_.info().target;
+  const std::string source = codegen::translation_unit(std::array{&std::as_const(code)}, target);
+  std::optional<std::string> binary = cache_.find(source);
+  if (trace_level(Topic::Launches) >= 3) {
+    trace(fmt::format("Kernel cache {} for {}", binary ? "hit" : "miss", kernel.name));
+  }
+  if (!binary) {
+    binary = compile(source, target).binary;
+    cache_.store(source, *binary);
+  }
+  std::unique_ptr<Program> program = device_.load(*binary);
+  const Function function = program->function(code.entry);
+  return *variants_.emplace_back(std::make_unique<Variant>(Variant{std::move(code), std::move(program), function}));
+}
+
+}  // namespace acctune::runtime

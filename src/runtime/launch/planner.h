@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "codegen/scheduling.h"
+#include "runtime/jit/kernel_cache.h"
+#include "runtime/launch/plan.h"
+#include "runtime/launch/registry.h"
+
+namespace acctune::runtime {
+
+/// Chooses, compiles and remembers how each kernel is launched on one device. For one thread at a time.
+class Planner {
+ public:
+  explicit Planner(Device& device);
+
+  /// The reference is good until the next call.
+  const std::shared_ptr<const Plan>& plan(const Region& region, size_t kernel, codegen::Arguments arguments);
+
+  /// Whether ACCTUNE_CHECK asks for bounds-checked kernels.
+  bool is_checked() const { return options_.checked; }
+
+ private:
+  /// What is known of one kernel. Each map serves the misses of the one before.
+  struct Memory {
+    std::vector<size_t> deciding;
+    std::vector<size_t> sizing;  ///< The parameters that clauses such as num_gangs name.
+    std::unordered_map<std::string, std::shared_ptr<const Plan>> plans;          ///< By the deciding arguments' bytes.
+    std::map<std::tuple<ir::Shape, codegen::Facts, std::string>, Plan> choices;  ///< Also by the sizing arguments'.
+    std::map<std::pair<std::string, codegen::Facts>, const Variant*> variants;
+  };
+
+  Memory& memory_of(const Region& region, size_t kernel);
+  Plan choose(Memory& memory, const codegen::Situation& situation);
+  std::optional<Plan> stored_plan(Memory& memory, const codegen::Situation& situation);
+  Plan make_plan(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule);
+  const Variant& load(codegen::KernelCode code, const codegen::Kernel& kernel);
+
+  Device& device_;
+  codegen::CodeOptions options_;
+  KernelCache cache_;
+  std::vector<std::vector<Memory>> memories_;  ///< By region and kernel.
+  std::vector<std::unique_ptr<Variant>> variants_;
+  std::string key_;
+};
+
+}  // namespace acctune::runtime

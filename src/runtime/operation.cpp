@@ -1,0 +1,68 @@
+#include "runtime/operation.h"
+
+#include <algorithm>
+
+#include "runtime/diagnostics/trace.h"
+
+namespace acctune::runtime {
+
+Operation::Operation(Context& device_context, const Caller& made_by, int async)
+    : lock_(device_context.mutex),
+      context(device_context),
+      caller(made_by),
+      queue(context.queues[resolve_async(async)]) {}
+
+void Operation::await(int argument) {
+  const int number = resolve_async(argument);
+  if (trace_level(Topic::Waits) > 0) {
+    trace(fmt::format("Wait {}{} from {}", queue_name(number),
+                      queue.is_synchronous() ? "" : " on " + queue_name(queue.number()), to_string(caller)));
+  }
+  if (Queue* other = context.queues.find(number)) await(*other);
+}
+
+void Operation::await_all() {
+  if (trace_level(Topic::Waits) > 0) {
+    trace(fmt::format("Wait all{} from {}", queue.is_synchronous() ? "" : " on " + queue_name(queue.number()),
+                      to_string(caller)));
+  }
+  for (auto& [number, other] : context.queues) await(other);
+}
+
+void Operation::await(Queue& other) {
+  if (queue.is_synchronous()) {
+    wait_unlocked(other);
+  } else {
+    queue.join(other);
+  }
+}
+
+void Operation::use(Entry& entry) {
+  if (std::ranges::find(entry.users, &queue) == entry.users.end()) entry.users.push_back(&queue);
+}
+
+void Operation::await_users(Entry& entry) {
+  for (Queue* user : entry.users) queue.join(*user);
+  entry.users.clear();
+}
+
+void Operation::finish() {
+  log.flush(caller, queue.number());
+  if (queue.is_synchronous() || !context.device->works_in_background()) wait_unlocked(queue);
+}
+
+void Operation::wait_unlocked(Queue& awaited) {
+  if (!awaited.is_busy()) return;
+  const Queue::Position position = awaited.position();
+  lock_.unlock();
+  try {
+    awaited.wait_unlocked();
+  } catch (...) {
+    lock_.lock();
+    throw;
+  }
+  lock_.lock();
+  awaited.note_finished(position);
+}
+
+}  // namespace acctune::runtime

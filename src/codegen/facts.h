@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <vector>
 
 #include "codegen/arguments.h"
 #include "codegen/kernel.h"
@@ -8,16 +9,20 @@
 
 namespace acctune::codegen {
 
-/// What the guards found to hold at one launch. With all false, the general variant runs, which is always right.
+/// What the guards found to hold at one launch. With none, the general variant runs, which is always right.
 struct Facts {
   bool no_overlap = false;    ///< What is written through one parameter is reached through no other.
-  bool rows_apart = false;    ///< In subscripts like i * n + j, the inner part stays within one row.
-  bool fits_32_bits = false;  ///< Iteration counts and element indices do.
+  bool fits_32_bits = false;  ///< Iteration counts do.
+  std::vector<int> proven;    ///< The loops, in order, that are parallel because their guards passed.
 
   auto operator<=>(const Facts&) const = default;
 };
 
+/// With no arguments, the facts of a typical launch: every guard passes.
 Facts establish_facts(const Kernel& kernel, Arguments arguments);
+
+/// Whether the iterations of the loop with this id may run in any order and at once.
+bool is_parallel(const Kernel& kernel, const Facts& facts, int loop);
 
 ir::Shape shape_of(const Kernel& kernel, Arguments arguments);
 

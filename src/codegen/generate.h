@@ -42,6 +42,7 @@ struct KernelCode {
   std::shared_ptr<const Signature> signature;
 };
 
+/// Throws UserError if the size of a private array is not known before the launch.
 /// The schedule must be legal under the facts. Schedules that differ only in a non-zero `gangs` give the same code.
 KernelCode generate(const Kernel& kernel, const ir::Schedule& schedule, const Facts& facts, const Target& target,
                     const CodeOptions& options = {});

@@ -21,7 +21,7 @@ struct Geometry {
   std::vector<std::int64_t> derived;  ///< Values that the host computes once for the kernel, such as trip counts.
 };
 
-/// Depends only on the deciding arguments. Throws UserError if private arrays need memory of an unknown size.
+/// Depends only on the deciding arguments.
 Geometry geometry_of(const KernelCode& code, const ir::Schedule& schedule, Arguments arguments, const Target& target);
 
 /// Device memory that a launch borrows. Kernels that may run at the same time must not share scratch or ticket.

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "codegen/facts.h"
 #include "codegen/target.h"
@@ -27,6 +28,14 @@ std::optional<std::string> why_illegal(const Situation& situation, const ir::Sch
 
 /// The source as written: its clauses obeyed, and our best choice where it says nothing. Always legal.
 ir::Schedule default_schedule(const Situation& situation);
+
+struct StandardSchedule {
+  ir::Schedule schedule;
+  ir::DirectiveEdits edits;  ///< With these it is the default.
+};
+
+/// The distinct schedules that standard clauses can say. The first is the default, and needs no edit.
+std::vector<StandardSchedule> standard_schedules(const Situation& situation);
 
 /// The edits that make `schedule` the default, or nullopt if standard clauses cannot say it or the directives
 /// cannot be edited.

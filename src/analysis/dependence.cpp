@@ -1,0 +1,246 @@
+#include "analysis/dependence.h"
+
+#include <algorithm>
+
+#include "analysis/integer_system.h"
+
+namespace acctune::analysis {
+namespace {
+
+using Kind = Root::Kind;
+
+/// The question whether two accesses overlap in different iterations of a loop. Atoms that change in the loop
+/// stand twice in it, the second access's under new numbers.
+class Overlap {
+ public:
+  Overlap(const AccessMap& map, int loop, const Access& first, const Access& second)
+      : map_(map), loop_(loop), first_(first), second_(second) {}
+
+  bool is_possible(const Dimensions& dimensions) const {
+    if (is_plainly_impossible(dimensions)) return false;
+    IntegerSystem system;
+    for (const Dimension& dimension : dimensions.outer)
+      system.zeros.push_back(dimension.first - primed(dimension.second));
+    system.zeros.push_back(first_.row - primed(second_.row));
+    for (const Polynomial& zero : first_.zeros) system.zeros.push_back(zero);
+    for (const Polynomial& zero : second_.zeros) system.zeros.push_back(primed(zero));
+    const Polynomial distance = dimensions.bytes.first - primed(dimensions.bytes.second);
+    const Polynomial counter = Polynomial::of(map_.loops[loop_].counter);
+    system.non_negatives = {distance + first_.size + -1, primed(second_.size) - distance + -1,
+                            counter - primed(counter) + -1};
+    add_bounds(system);
+    if (system.may_have_solution()) return true;
+    system.non_negatives[2] = primed(counter) - counter + -1;
+    return system.may_have_solution();
+  }
+
+ private:
+  /// The usual case needs no solver: one subscript is the loop's own counter on both sides.
+  bool is_plainly_impossible(const Dimensions& dimensions) const {
+    const AtomId counter = map_.loops[loop_].counter;
+    const auto step_of = [&](const Dimension& dimension) -> std::int64_t {
+      const auto slope = dimension.first.coefficient_of(counter).as_constant();
+      const bool is_counter = slope && dimension.first == dimension.second && dimension.first.terms().size() == 1;
+      return is_counter ? std::abs(*slope) : 0;
+    };
+    const auto size = first_.size.as_constant();
+    return std::ranges::any_of(dimensions.outer, [&](const Dimension& outer) { return step_of(outer) > 0; }) ||
+           (size && first_.size == second_.size && step_of(dimensions.bytes) >= *size);
+  }
+
+  Polynomial primed(const Polynomial& value) const {
+    Polynomial result;
+    for (const auto& [monomial, coefficient] : value.terms()) {
+      Monomial renamed = monomial;
+      for (AtomId& id : renamed) id += map_.is_within(map_.atoms[id].scope, loop_) ? atom_count() : 0;
+      std::ranges::sort(renamed);
+      result += Polynomial(coefficient, renamed);
+    }
+    return result;
+  }
+
+  AtomId atom_count() const { return static_cast<AtomId>(map_.atoms.size()); }
+
+  void add_bounds(IntegerSystem& system) const {
+    std::set<AtomId> done;
+    const auto bound_atoms_of = [&](const Polynomial& constraint) {
+      for (const AtomId id : constraint.atoms()) {
+        if (!done.insert(id).second) continue;
+        const Atom& atom = map_.atoms[id % atom_count()];
+        const auto side = [&](const Polynomial& bound) { return id < atom_count() ? bound : primed(bound); };
+        if (atom.lower) system.non_negatives.push_back(Polynomial::of(id) - side(*atom.lower));
+        if (atom.upper) system.non_negatives.push_back(side(*atom.upper) - Polynomial::of(id));
+      }
+    };
+    for (const Polynomial& zero : system.zeros) bound_atoms_of(zero);
+    // The list grows as bounds bring in further atoms.
+    size_t next = 0;
+    while (next < system.non_negatives.size()) bound_atoms_of(system.non_negatives[next++]);
+  }
+
+  const AccessMap& map_;
+  int loop_;
+  const Access& first_;
+  const Access& second_;
+};
+
+/// The distinct accesses in the loop to memory that its iterations share.
+std::vector<size_t> shared_accesses(const AccessMap& map, const ir::Loop& loop) {
+  std::vector<size_t> shared;
+  std::set<std::tuple<Root, Polynomial, Polynomial, Polynomial, std::vector<Polynomial>, bool, bool, Guarding>> seen;
+  for (size_t index = 0; index < map.accesses.size(); ++index) {
+    const Access& access = map.accesses[index];
+    const Root& root = access.root;
+    if (!map.is_within(access.loop, loop.id)) continue;
+    if (root.kind == Kind::Local && map.is_within(map.storage_scopes.at(root.variable), loop.id)) continue;
+    const bool is_reduced =
+        root.kind <= Kind::Local &&
+        std::ranges::any_of(loop.reductions, [&](const ir::Reduction& r) { return r.variable == root.variable; });
+    if (!is_reduced && seen.emplace(root, access.offset, access.row, access.size, access.zeros, access.writes,
+                                    access.is_atomic, access.guarding)
+                           .second) {
+      shared.push_back(index);
+    }
+  }
+  return shared;
+}
+
+template <class Test>
+std::optional<Conflict> find_pair(const AccessMap& map, const ir::Loop& loop, const Test& conflicts) {
+  const std::vector<size_t> shared = shared_accesses(map, loop);
+  for (const size_t write : shared) {
+    const Access& first = map.accesses[write];
+    if (!first.writes) continue;
+    for (const size_t other : shared) {
+      const Access& second = map.accesses[other];
+      if ((second.writes && other < write) || (first.is_atomic && second.is_atomic)) continue;
+      if (conflicts(first, second)) return Conflict{write, other};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Dimensions under which two accesses to one object never overlap across iterations.
+std::optional<Dimensions> separate(const AccessMap& map, int loop, const Access& first, const Access& second) {
+  const Overlap overlap(map, loop, first, second);
+  Dimensions coarse = split_dimensions(map, loop, first, second, Splitting::BySymbolicStrides);
+  if (!overlap.is_possible(coarse)) return coarse;
+  Dimensions fine = split_dimensions(map, loop, first, second, Splitting::ByAllStrides);
+  if (fine == coarse || overlap.is_possible(fine)) return std::nullopt;
+  return fine;
+}
+
+/// Whether the proviso can be decided at launch, and is not already known to fail.
+bool can_pass(const AccessMap& map, const Dimensions& dimensions) {
+  if (dimensions.outer.empty()) return true;
+  ir::VariableSet variables;
+  const auto is_bounded = [&](const Polynomial& value) {
+    collect_launch_variables(map, value, variables);
+    return Ranges(map, [](ir::VariableId) { return 2; }).of(value).has_value();
+  };
+  const auto has_reach = [&](const Dimension& dimension) {
+    return is_bounded(dimension.first) && is_bounded(dimension.second);
+  };
+  size_t unbounded = 0;
+  for (const Dimension& dimension : dimensions.outer) {
+    if (!is_bounded(dimension.stride)) return false;
+    unbounded += has_reach(dimension) ? 0 : 1;
+  }
+  if (unbounded > 1 || !has_reach(dimensions.bytes)) return false;
+  return !variables.empty() || are_apart(dimensions, Ranges(map, {}));
+}
+
+class Prover {
+ public:
+  Prover(const AccessMap& map, const ir::Procedure& code, int loop) : map_(map), code_(code), loop_(loop) {}
+
+  bool prove_apart(const Access& first, const Access& second) {
+    const Root& one = first.root;
+    const Root& other = second.root;
+    if (one.kind == Kind::Unknown || other.kind == Kind::Unknown) return false;
+    if (one != other && (one.kind == Kind::Local || other.kind == Kind::Local)) return true;
+    if (one != other && (one.kind > Kind::Local || other.kind > Kind::Local) &&
+        (is_restrict(one) || is_restrict(other)))
+      return true;
+    if (one.kind == Kind::Loaded || other.kind == Kind::Loaded) return false;
+    for (const Access* access : {&first, &second}) {
+      if (access->root.kind != Kind::Row) continue;
+      // A pointer from a fixed place is a record's member, and may point anywhere.
+      if (access->row.as_constant()) return false;
+      result.row_tables.insert(access->root.variable);
+    }
+    if (one == other) return prove_within_object(first, second);
+    if (one.variable != other.variable) guard_pointers(first, second);
+    return true;
+  }
+
+  Dependence result;
+
+ private:
+  bool is_restrict(const Root& root) const { return root.kind == Kind::Parameter && code_[root.variable].is_restrict; }
+
+  bool prove_within_object(const Access& first, const Access& second) {
+    const auto dimensions = separate(map_, loop_, first, second);
+    if (!dimensions || !can_pass(map_, *dimensions)) return false;
+    if (!dimensions->outer.empty() && std::ranges::find(result.dimensions, *dimensions) == result.dimensions.end()) {
+      result.dimensions.push_back(*dimensions);
+    }
+    return true;
+  }
+
+  void guard_pointers(const Access& first, const Access& second) {
+    const auto [low, high] = std::minmax(first.root.variable, second.root.variable);
+    auto guard = std::ranges::find_if(result.pointers,
+                                      [&](const PointerGuard& g) { return g.first == low && g.second == high; });
+    if (guard == result.pointers.end()) guard = result.pointers.insert(guard, {low, high, true});
+    // The write is proved apart from itself, and so from its twin in the other array.
+    guard->may_be_equal &= first.root.kind == second.root.kind && first.offset == second.offset &&
+                           first.row == second.row && first.size == second.size && first.zeros.empty() &&
+                           !first.is_atomic;
+  }
+
+  const AccessMap& map_;
+  const ir::Procedure& code_;
+  int loop_;
+};
+
+}  // namespace
+
+Dependence find_dependence(const AccessMap& map, const ir::Procedure& code, const ir::Loop& loop) {
+  Prover prover(map, code, loop.id);
+  const auto conflict =
+      find_pair(map, loop, [&](const Access& a, const Access& b) { return !prover.prove_apart(a, b); });
+  return conflict ? Dependence{.conflict = conflict} : std::move(prover.result);
+}
+
+std::optional<Conflict> find_private_conflict(const AccessMap& map, const ir::Loop& loop) {
+  return find_pair(map, loop, [&](const Access& first, const Access& second) {
+    if (first.root.kind != Kind::Local || first.root != second.root) return false;
+    const Dimensions dimensions = split_dimensions(map, loop.id, first, second, Splitting::BySymbolicStrides);
+    return !dimensions.outer.empty() || Overlap(map, loop.id, first, second).is_possible(dimensions);
+  });
+}
+
+std::optional<Conflict> find_certain_conflict(const AccessMap& map, const ir::Loop& loop) {
+  const auto is_exact = [&](const Polynomial& value) {
+    return std::ranges::all_of(value.atoms(), [&](AtomId id) { return map.atoms[id].is_exact; });
+  };
+  const auto is_certain = [&](const Access& access) {
+    return access.guarding == Guarding::None && access.root.kind <= Kind::Row && is_exact(access.offset) &&
+           is_exact(access.row);
+  };
+  // A run-time offset, as in a[i] = a[i + k], may keep the two apart.
+  const auto holds_only_counters = [&](const Dimension& dimension) {
+    return dimension.first.degree() <= 1 && dimension.second.degree() <= 1 &&
+           std::ranges::all_of(dimension.first.atoms(), [&](AtomId id) { return map.atoms[id].scope != kNoLoop; });
+  };
+  return find_pair(map, loop, [&](const Access& first, const Access& second) {
+    if (first.root != second.root || !is_certain(first) || !is_certain(second)) return false;
+    if (first.root.kind == Kind::Local && map.storage_scopes.at(first.root.variable) == kNoLoop) return false;
+    const Dimensions dimensions = split_dimensions(map, loop.id, first, second, Splitting::BySymbolicStrides);
+    return std::ranges::all_of(dimensions.outer, holds_only_counters) && holds_only_counters(dimensions.bytes) &&
+           !separate(map, loop.id, first, second);
+  });
+}
+
+}  // namespace acctune::analysis

@@ -1,0 +1,1 @@
+acctune_component(codegen USES ir analysis)

@@ -1,0 +1,321 @@
+// A nest becomes, from the outside in: this gang's tiles, the tiles of the axes that gangs do not share, and this
+// team's iterations of one tile.
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "codegen/lowering/lowering.h"
+
+namespace acctune::codegen {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+
+constexpr int kMostInterleavedCopies = 256;
+constexpr size_t kMostInterleavedStatements = 1024;
+
+/// One axis as a team sees it: in a tile it runs `items` iterations, `stride` apart, from `first` on.
+struct Walk {
+  const ir::Axis* axis = nullptr;
+  std::string name;
+  Expr wide_total;  ///< As Int64, and in terms of the arguments if the host can evaluate it.
+  Expr total;
+  Expr offset;  ///< Of `first` in its tile.
+  Expr first;
+  int items = 1;
+  int stride = 1;
+};
+
+Expr at_least_one(const Expr& count) { return ir::binary(Op::Max, count, int64(1)); }
+
+class NestLowerer {
+ public:
+  NestLowerer(Lowering& lowering, const ir::Stmt& stmt, Team team)
+      : lowering_(lowering),
+        code_(lowering.out.code),
+        layout_(lowering.layout.nests.at(stmt.as<ir::Loop>()->id)),
+        team_(team),
+        body_team_{layout_.teams > 1 ? layout_.body_team : team.size},
+        position_(stmt.position) {
+    for (const ir::Loop* loop = stmt.as<ir::Loop>();; loop = loop->body.front().as<ir::Loop>()) {
+      loops_[loop->id] = *loop;
+      loops_[loop->id].body.clear();
+      for (const ir::Reduction& reduction : loop->reductions) {
+        if (reduction_of(reductions_, reduction.variable) == nullptr) reductions_.push_back(reduction);
+      }
+      if (loop->id != layout_.last_loop) continue;
+      body_ = loop->body;
+      break;
+    }
+  }
+
+  void lower(ir::Block& out) {
+    const size_t first_statement = out.size();
+    count_trips(out);
+    plan_walks(out);
+    ir::Block after =
+        layout_.teams > 1 ? privatise_reductions(lowering_, reductions_, team_, body_team_, out, body_) : ir::Block();
+    const int busy = layout_.teams * body_team_.size;
+    append_if(out, busy < team_.size ? is_less(lowering_.rank(team_), ir::constant(Type::Int32, busy)) : truth(true),
+              over_gang_tiles());
+    append(out, std::move(after));
+    out[std::min(first_statement, out.size() - 1)].position = position_;
+  }
+
+ private:
+  Expr index(std::int64_t value) const { return ir::constant(lowering_.index_type, value); }
+
+  Expr hold(const std::string& name, const Expr& wide, ir::Block& out) {
+    if (lowering_.is_known(wide)) return lowering_.from_host({.value = wide}, name, lowering_.index_type);
+    const Expr value = ir::cast(lowering_.index_type, wide);
+    return value.is(Op::Variable) || (wide.is(Op::Cast) && wide[0].is(Op::Variable))
+               ? value
+               : lowering_.define(out, name, value);
+  }
+
+  void count_trips(ir::Block& out) {
+    Expr is_reached = truth(true);
+    for (auto& [id, loop] : loops_) {
+      const std::string name = code_[loop.counter].name;
+      // The source evaluates a loop's bounds only if the loops around it run.
+      for (Expr* bound : {&loop.start, &loop.limit, &loop.step}) {
+        if (!ir::contains(*bound, Op::Load)) continue;
+        *bound = lowering_.define(out, name + (bound == &loop.start ? "_start" : "_bound"),
+                                  ir::select(is_reached, *bound, ir::constant((*bound)->type, 1)));
+      }
+      const Expr wide = iterations_of(loop);
+      trips_[id] = lowering_.is_known(wide) ? wide : ir::cast(Type::Int64, hold(name + "_trips", wide, out));
+      is_reached = both(is_reached, is_less(int64(0), trips_[id]));
+    }
+  }
+
+  /// Neighbouring threads differ first in the lanes of the innermost axis, and last in the workers of the outermost.
+  void plan_walks(ir::Block& out) {
+    for (const ir::Axis& axis : layout_.nest->axes) {
+      Walk walk{.axis = &axis, .wide_total = int64(1), .offset = ir::constant(Type::Int32, 0), .items = axis.tile()};
+      for (const int id : axis.loops) {
+        walk.wide_total = walk.wide_total * trips_[id];
+        walk.name += code_[loops_[id].counter].name + '_';
+      }
+      walk.total = hold(walk.name + "trips", walk.wide_total, out);
+      walks_.push_back(std::move(walk));
+    }
+    if (!lowering_.is_cuda()) return;
+    int divisor = body_team_.size;
+    const auto next_digit = [&](int modulus) {
+      const Expr digit = modulus > 1 ? lowering_.thread_digit(divisor, modulus) : ir::constant(Type::Int32, 0);
+      // A team that the busy threads do not fill has to be cut out first.
+      const bool is_aligned =
+          team_.size == lowering_.layout.threads || team_.size % (divisor * modulus) == 0 || modulus == 1;
+      const Expr result = is_aligned ? digit : lowering_.rank(team_) / divisor % modulus;
+      divisor *= modulus;
+      return result;
+    };
+    for (Walk& walk : std::views::reverse(walks_)) walk.offset = next_digit(walk.axis->lanes);
+    for (Walk& walk : std::views::reverse(walks_)) {
+      const ir::Axis& axis = *walk.axis;
+      walk.items = axis.work;
+      walk.stride = axis.lanes > 1 ? axis.threads() : 1;
+      walk.offset = next_digit(axis.workers) * (axis.lanes > 1 ? axis.lanes : axis.work) + walk.offset;
+    }
+  }
+
+  Expr divide(const Expr& value, const Expr& wide, const std::string& name, ir::Block& out) {
+    const Type type = lowering_.index_type;
+    if (type == Type::Int32 && lowering_.is_known(wide) && !wide.is(Op::Constant)) {
+      return ir::intrinsic(
+          type, "divide",
+          {value, lowering_.from_host({Derived::Kind::Multiplier, wide}, name + "_multiplier", Type::UInt32),
+           lowering_.from_host({Derived::Kind::Shift, wide}, name + "_shift", Type::Int32)});
+    }
+    const Type natural = type == Type::Int32 ? Type::UInt32 : Type::UInt64;
+    return ir::cast(type, ir::cast(natural, value) / ir::cast(natural, hold(name, at_least_one(wide), out)));
+  }
+
+  /// The digits of `number` in a mixed base, slowest first.
+  std::vector<Expr> digits_of(Expr number, const std::vector<std::pair<std::string, Expr>>& bases, ir::Block& out) {
+    std::vector<Expr> digits(bases.size());
+    for (size_t k = bases.size(); k-- > 1;) {
+      const auto& [name, base] = bases[k];
+      const Expr rest = lowering_.define(out, "rest", divide(number, base, name, out));
+      digits[k] = number - rest * hold(name, base, out);
+      number = rest;
+    }
+    digits.front() = number;
+    return digits;
+  }
+
+  ir::Block over_gang_tiles() {
+    std::vector<std::pair<std::string, Expr>> counts;
+    Expr tiles = int64(1);
+    for (const Walk& walk : walks_) {
+      if (!walk.axis->gang) continue;
+      counts.emplace_back(walk.name + "tiles",
+                          at_least_one((walk.wide_total + (walk.axis->tile() - 1)) / walk.axis->tile()));
+      tiles = tiles * counts.back().second;
+    }
+    if (counts.empty()) return over_own_tiles(0);
+
+    Signature& signature = lowering_.out.signature;
+    signature.tiles.push_back(lowering_.is_known(tiles) ? tiles : Expr());
+    signature.takes_any_gangs = signature.takes_any_gangs || !lowering_.is_known(tiles);
+    const Expr tile = signature.takes_any_gangs ? lowering_.fresh("tile", lowering_.index_type) : lowering_.out.gang;
+    ir::Block body;
+    const std::vector<Expr> digits = digits_of(tile, counts, body);
+    auto digit = digits.begin();
+    Expr is_inside = truth(true);
+    for (Walk& walk : walks_) {
+      if (!walk.axis->gang) continue;
+      walk.first = lowering_.define(body, walk.name + "first",
+                                    *digit++ * walk.axis->tile() + ir::cast(lowering_.index_type, walk.offset));
+      is_inside = both(is_inside, is_less(walk.first, walk.total));
+    }
+    append_if(body, is_inside, over_own_tiles(0));
+    return signature.takes_any_gangs ? repeat_for_tiles(tile, tiles, std::move(body)) : body;
+  }
+
+  /// GPU gangs take tiles in turn. A CPU thread takes one run of them, which suits its caches.
+  ir::Block repeat_for_tiles(const Expr& tile, const Expr& wide_tiles, ir::Block body) {
+    ir::Block out;
+    const Expr tiles = ir::cast(Type::Int64, hold("tiles", wide_tiles, out));
+    const Expr& gang = lowering_.out.gang;
+    const auto share = [&](const Expr& of_gang) {
+      return tiles * ir::cast(Type::Int64, of_gang) / ir::cast(Type::Int64, lowering_.out.gangs);
+    };
+    ir::Loop loop = lowering_.is_cuda() ? counting_loop(tile, gang, tiles, lowering_.out.gangs)
+                                        : counting_loop(tile, share(gang),
+                                                        lowering_.define(out, "last_tile", share(gang + 1)), index(1));
+    loop.body = std::move(body);
+    if (lowering_.is_cuda())
+      loop.unroll = std::max(1, layout_.nest->axes.back().gang ? layout_.nest->axes.back().unroll : 0);
+    out.push_back({std::move(loop)});
+    return out;
+  }
+
+  ir::Block over_own_tiles(size_t axis) {
+    if (axis == walks_.size()) return in_tile();
+    Walk& walk = walks_[axis];
+    if (walk.axis->gang) return over_own_tiles(axis + 1);
+    // Tiles of a lone axis would only cut a CPU's loop into pieces.
+    const bool is_whole = !lowering_.is_cuda() && walks_.size() == 1;
+    if (is_whole) walk.items = 1;
+    walk.first = lowering_.fresh(walk.name + "first", lowering_.index_type);
+    ir::Loop loop = counting_loop(walk.first, walk.offset, walk.total, index(is_whole ? 1 : walk.axis->tile()));
+    loop.unroll = walk.axis->unroll;
+    loop.body = over_own_tiles(axis + 1);
+    if (is_whole) vectorise(loop, walk);
+    return {{std::move(loop)}};
+  }
+
+  void vectorise(ir::Loop& loop, const Walk& walk) const {
+    const auto is_awkward = [](const ir::Stmt& stmt) {
+      return !stmt.is<ir::Assign>() && !stmt.is<ir::Store>() && !stmt.is<ir::If>() &&
+             !(stmt.is<ir::Declare>() && !stmt.as<ir::Declare>()->bytes);
+    };
+    const auto is_sum = [&](const ir::Reduction& r) {
+      return r.reducer == ir::Reducer::Add &&
+             (ir::is_real(code_[r.variable].type) || ir::is_integer(code_[r.variable].type));
+    };
+    loop.simd = !lowering_.is_cuda() && walk.axis->lanes > 1 && &walk == &walks_.back() &&
+                !ir::any_stmt(body_, is_awkward) && std::ranges::all_of(reductions_, is_sum);
+    if (loop.simd) loop.reductions = reductions_;
+  }
+
+  /// Sets the counters of an axis's loops, under the names given, for its iteration `number`.
+  void set_counters(const Walk& walk, const Expr& number, std::map<ir::VariableId, ir::VariableId>* names,
+                    ir::Block& out) {
+    std::vector<std::pair<std::string, Expr>> bases;
+    for (const int id : walk.axis->loops) bases.emplace_back(code_[loops_[id].counter].name + "_trips", trips_[id]);
+    const std::vector<Expr> digits = digits_of(number, bases, out);
+    for (size_t k = 0; k < digits.size(); ++k) {
+      const ir::Loop& loop = loops_[walk.axis->loops[k]];
+      const ir::VariableId counter =
+          names == nullptr ? loop.counter : (*names)[loop.counter] = add_twin(code_, loop.counter);
+      out.push_back({ir::Declare{counter}});
+      out.push_back({ir::Assign{counter, counter_at(loop, digits[k])}});
+    }
+  }
+
+  bool interleaves() const {
+    const LoopAnalysis& innermost = lowering_.found.loops[layout_.last_loop];
+    return lowering_.is_cuda() && layout_.work > 1 && layout_.work <= kMostInterleavedCopies &&
+           innermost.may_interleave && innermost.statements * layout_.work <= kMostInterleavedStatements &&
+           std::ranges::all_of(reductions_, [](const ir::Reduction& reduction) { return reduction.is_scalar(); });
+  }
+
+  ir::Block in_tile() {
+    if (!interleaves()) return one_by_one(0);
+    Expr is_full = truth(true);
+    for (const Walk& walk : walks_) {
+      if (walk.items > 1)
+        is_full = both(is_full, is_less(walk.first + std::int64_t{walk.items - 1} * walk.stride, walk.total));
+    }
+    return {{ir::If{is_full, all_at_once(), one_by_one(0)}}};
+  }
+
+  ir::Block one_by_one(size_t axis) {
+    if (axis == walks_.size()) return lower_for_team(lowering_, body_, body_team_, true);
+    const Walk& walk = walks_[axis];
+    const Expr number = walk.items == 1 ? walk.first : lowering_.fresh(walk.name + "index", lowering_.index_type);
+    ir::Block body;
+    set_counters(walk, number, nullptr, body);
+    append(body, one_by_one(axis + 1));
+    if (walk.items == 1) return body;
+    ir::Block out;
+    const Expr end = lowering_.define(
+        out, walk.name + "end", ir::binary(Op::Min, walk.first + std::int64_t{walk.items} * walk.stride, walk.total));
+    ir::Loop loop = counting_loop(number, walk.first, end, index(walk.stride));
+    loop.body = std::move(body);
+    if (lowering_.is_cuda()) loop.unroll = 1;
+    vectorise(loop, walk);
+    out.push_back({std::move(loop)});
+    return out;
+  }
+
+  ir::Block all_at_once() {
+    using Names = std::map<ir::VariableId, ir::VariableId>;
+    ir::Block out;
+    std::vector<Names> points(1);
+    for (const Walk& walk : walks_) {
+      std::vector<Names> items(walk.items);
+      for (int item = 0; item < walk.items; ++item)
+        set_counters(walk, walk.first + std::int64_t{item} * walk.stride, &items[item], out);
+      for (const Names& point : std::exchange(points, {})) {
+        for (const Names& item : items) points.emplace_back(point).insert(item.begin(), item.end());
+      }
+    }
+    const ir::VariableSet declared = ir::variable_use(body_).declared;
+    std::vector<ir::Block> copies;
+    for (Names& names : points) {
+      for (const ir::VariableId id : declared) {
+        names[id] = add_twin(code_, id);
+        if (lowering_.storage.contains(id)) lowering_.storage.insert(names[id]);
+      }
+      ir::rename(copies.emplace_back(body_), names);
+    }
+    append(out, lower_for_team(lowering_, interleave(code_, std::move(copies)), body_team_, true));
+    return out;
+  }
+
+  Lowering& lowering_;
+  ir::Procedure& code_;
+  const NestLayout& layout_;
+  Team team_;
+  Team body_team_;
+  Position position_;
+  std::map<int, ir::Loop> loops_;
+  std::map<int, Expr> trips_;
+  std::vector<ir::Reduction> reductions_;
+  ir::Block body_;
+  std::vector<Walk> walks_;
+};
+
+}  // namespace
+
+void lower_nest(Lowering& lowering, const ir::Stmt& loop, Team team, ir::Block& out) {
+  NestLowerer(lowering, loop, team).lower(out);
+}
+
+}  // namespace acctune::codegen

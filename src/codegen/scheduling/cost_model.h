@@ -1,0 +1,25 @@
+// Predicts a schedule's time from the IR alone. It chooses among default schedules and orders a search's first
+// trials; nothing that it gives is ever reported as a measurement.
+#pragma once
+
+#include "codegen/scheduling/streams.h"
+#include "support/units.h"
+
+namespace acctune::codegen {
+
+class CostModel {
+ public:
+  explicit CostModel(const LoopTree& tree) : tree_(tree), streams_(find_streams(tree)) {}
+
+  /// The schedule must be legal.
+  Microseconds predict(const ir::Schedule& schedule) const;
+
+  /// Of these loops, the one along which neighbouring lanes touch the least memory; the last among equals.
+  int best_for_lanes(const std::vector<int>& loops) const;
+
+ private:
+  const LoopTree& tree_;
+  std::vector<Stream> streams_;
+};
+
+}  // namespace acctune::codegen

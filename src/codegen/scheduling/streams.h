@@ -1,0 +1,30 @@
+// A kernel's accesses as numbers: how far each moves when a loop steps.
+#pragma once
+
+#include <vector>
+
+#include "codegen/scheduling/loop_tree.h"
+
+namespace acctune::codegen {
+
+/// A stride that data decides.
+constexpr double kScattered = 1e18;
+
+/// The reads, or the writes, of one object that move together, as the points of a stencil do.
+struct Stream {
+  int loop = analysis::kNoLoop;
+  bool writes = false;
+  double size = 0;              ///< Of one access.
+  double accesses = 0;          ///< Distinct ones.
+  std::vector<int> loops;       ///< Those around it, innermost first.
+  std::vector<double> strides;  ///< In bytes, for each of `loops`.
+  std::vector<double> halos;    ///< The iterations by which its accesses lie apart along each.
+  double width = 0;             ///< The bytes that its accesses span besides.
+
+  /// The pieces of `granule` bytes that it touches while each loop, by id, runs through `extents` iterations.
+  double footprint(const std::vector<double>& extents, double granule, bool with_halos) const;
+};
+
+std::vector<Stream> find_streams(const LoopTree& tree);
+
+}  // namespace acctune::codegen

@@ -1,0 +1,59 @@
+// Small constructors and questions that many passes share.
+#pragma once
+
+#include <string>
+
+#include "ir/build.h"
+#include "ir/module.h"
+#include "ir/walk.h"
+
+namespace acctune::codegen {
+
+/// Appends the declaration of a new variable that holds `value`, and gives an expression that reads it.
+ir::Expr define(ir::Procedure& code, ir::Block& block, std::string name, const ir::Expr& value);
+
+/// A new variable with the name and type of `original`.
+ir::VariableId add_twin(ir::Procedure& code, ir::VariableId original);
+
+void append(ir::Block& block, ir::Block more);
+
+/// if (condition) body, or the body alone if the condition always holds.
+void append_if(ir::Block& block, const ir::Expr& condition, ir::Block body);
+
+/// for (counter = start; counter < limit; counter += step), which declares its counter.
+ir::Loop counting_loop(const ir::Expr& counter, const ir::Expr& start, const ir::Expr& limit, const ir::Expr& step);
+
+/// The counter's value in the iteration `number`, counted from 0.
+ir::Expr counter_at(const ir::Loop& loop, const ir::Expr& number);
+
+/// The number of iterations as Int64, at least 0.
+ir::Expr iterations_of(const ir::Loop& loop);
+
+/// Whether the statement itself changes anything but variables.
+bool has_effect(const ir::Stmt& stmt);
+
+template <class Kind, class Code>
+bool holds(const Code& code) {
+  return ir::any_stmt(code, [](const ir::Stmt& stmt) { return stmt.is<Kind>(); });
+}
+
+/// The pointer that an address is computed from.
+const ir::Expr& base_of(const ir::Expr& address);
+
+/// The address `bytes` further on.
+ir::Expr advance(const ir::Expr& pointer, const ir::Expr& bytes);
+
+/// The variables that the loop assigns and that outlive it.
+ir::VariableSet assigned_outside(const ir::Stmt& loop);
+
+const ir::Reduction* reduction_of(const std::vector<ir::Reduction>& reductions, ir::VariableId variable);
+
+inline ir::Expr truth(bool value) { return ir::constant(ir::Type::Bool, value ? 1 : 0); }
+inline ir::Expr int64(std::int64_t value) { return ir::constant(ir::Type::Int64, value); }
+inline ir::Expr both(const ir::Expr& left, const ir::Expr& right) { return ir::binary(ir::Op::And, left, right); }
+inline ir::Expr is_less(const ir::Expr& left, const ir::Expr& right) { return ir::binary(ir::Op::Less, left, right); }
+inline ir::Expr is_zero(const ir::Expr& value) {
+  return ir::binary(ir::Op::Equal, value, ir::constant(value->type, 0));
+}
+
+}  // namespace acctune::codegen

@@ -1,0 +1,37 @@
+// A gang's threads are one team. A nest cuts the team that reaches it into smaller teams, one for each iteration
+// that it runs at once, and those are cut again by the nests inside.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "codegen/kernel_analysis.h"
+#include "codegen/target.h"
+#include "ir/schedule.h"
+
+namespace acctune::codegen {
+
+constexpr int kWarp = 32;
+
+struct NestLayout {
+  const ir::Nest* nest = nullptr;
+  int last_loop = 0;  ///< The innermost in the source.
+  int teams = 1;      ///< The iterations that run at once.
+  int body_team = 1;  ///< The threads that share each.
+  int work = 1;       ///< The iterations of a tile that each team runs.
+  bool has_gangs = false;
+};
+
+struct ThreadLayout {
+  std::map<int, NestLayout> nests;  ///< By the id of the outermost loop in the source.
+  int threads = 1;
+  std::optional<std::string> problem;  ///< Why the device cannot have these teams.
+
+  bool has_gangs() const;
+};
+
+/// The schedule's nests must name loops of the kernel that nest perfectly. The result refers to the schedule.
+ThreadLayout lay_out_threads(const KernelAnalysis& found, const ir::Schedule& schedule, const Target& target);
+
+}  // namespace acctune::codegen

@@ -1,0 +1,208 @@
+// The space is too large to list, so schedules are drawn at random and the cost model thins them out.
+#include "search/schedule_space.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <random>
+#include <ranges>
+#include <set>
+
+#include "codegen/scheduling/cost_model.h"
+
+namespace acctune::search {
+namespace {
+
+using codegen::LoopTree;
+
+constexpr size_t kDrawsPerCandidate = 8;
+
+class Drawer {
+ public:
+  Drawer(const LoopTree& tree, const codegen::CostModel& model, std::uint64_t seed)
+      : tree_(tree), model_(model), random_(seed) {}
+
+  ir::Schedule draw() {
+    schedule_ = {};
+    const int threads =
+        is_gpu() ? pick({32, 64, 128, 128, 128, 256, 256, 256, 512, 1024}) : pick({1, 8, 64, 256, 1024});
+    for (const int root : tree_.roots_in(analysis::kNoLoop)) spread(root, threads, true);
+    const bool has_gangs =
+        std::ranges::any_of(schedule_.nests, [](const ir::Nest& nest) { return nest.axes.front().gang; });
+    const codegen::Situation& situation = tree_.situation;
+    const bool reduces = !situation.kernel.region.reductions.empty();
+    if (is_gpu() && has_gangs && !situation.kernel.analysis->pins_gangs && chance(reduces ? 0.7 : 0.1)) {
+      schedule_.gangs =
+          std::int64_t{situation.target.processors} *
+          std::max(1, situation.target.max_threads_per_processor / threads * pick({1, 2, 2, 4, 8, 16}) / 2);
+    }
+    if (is_gpu()) unroll_sequential_loops();
+    return schedule_;
+  }
+
+ private:
+  bool is_gpu() const { return tree_.situation.target.kind == codegen::TargetKind::Cuda; }
+  // The standard's distributions differ between libraries, and a seed should mean one search everywhere.
+  size_t below(size_t count) { return random_() % count; }
+  bool chance(double probability) { return static_cast<double>(below(1000)) < probability * 1000; }
+  int pick(std::initializer_list<int> values) { return values.begin()[below(values.size())]; }
+  int power_up_to(int limit) { return 1 << below(std::bit_width(static_cast<unsigned>(limit))); }
+
+  int useful_threads(const ir::Axis& axis) const {
+    double trips = 1;
+    for (const int loop : axis.loops) trips *= tree_.trips(loop);
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(trips, 65536.0))));
+  }
+
+  ir::Nest arrange(std::vector<int> loops, bool gang) {
+    const int lane_loop = chance(0.8) ? model_.best_for_lanes(loops) : loops[below(loops.size())];
+    std::erase(loops, lane_loop);
+    if (loops.size() > 1 && chance(0.25)) std::swap(loops.front(), loops.back());
+    loops.push_back(lane_loop);
+    ir::Nest nest;
+    for (const int loop : loops) {
+      if (nest.axes.empty() || chance(0.75)) nest.axes.push_back({.gang = gang && (nest.axes.empty() || chance(0.85))});
+      nest.axes.back().loops.push_back(loop);
+    }
+    return nest;
+  }
+
+  void share_threads(ir::Nest& nest, int threads, bool has_lanes) {
+    ir::Axis& last = nest.axes.back();
+    const int lanes =
+        nest.axes.size() == 1
+            ? threads
+            : std::min({threads, useful_threads(last), pick({8, 16, 32, 32, 32, 64, 64, 128, 128, 256, 1024})});
+    (has_lanes ? last.lanes : last.workers) = lanes;
+    int rest = threads / lanes;
+    for (size_t k = nest.axes.size() - 1; k-- > 0;) {
+      nest.axes[k].workers = k == 0 || chance(0.8) ? std::min(rest, useful_threads(nest.axes[k])) : power_up_to(rest);
+      rest /= nest.axes[k].workers;
+    }
+  }
+
+  void share_work(ir::Nest& nest, bool holds_loops) {
+    constexpr int kLargestRegisterTile = 128;
+    constexpr int kMostWork = 16;
+    int left = holds_loops && nest.axes.size() > 1 ? kLargestRegisterTile : kMostWork;
+    for (ir::Axis& axis : nest.axes) {
+      if (!axis.gang) axis.unroll = is_gpu() && &axis == &nest.axes.back() ? pick({0, 0, 1, 2, 4, 8, 16}) : 0;
+      if (!axis.gang && is_gpu()) continue;
+      axis.work = std::min({left, pick({1, 1, 2, 4, 4, 8, 8, 16}), std::max(1, useful_threads(axis) / axis.threads())});
+      left /= axis.work;
+    }
+  }
+
+  void spread(int first, int threads, bool is_outermost) {
+    std::vector<int> loops = tree_.band(first);
+    if (chance(0.15)) loops.resize(1 + below(loops.size()));
+    const std::vector<int> inner = tree_.roots_in(loops.back());
+    const bool is_parallel = tree_.is_parallel(first);
+    int inner_threads = inner.empty() || chance(is_outermost ? 0.4 : 0.6) ? 1 : power_up_to(threads);
+    if (!is_parallel || (!is_outermost && inner_threads > 1 && chance(0.7))) inner_threads = threads;
+
+    ir::Nest nest = arrange(loops, tree_.loops[first].may_be_gang);
+    share_threads(nest, threads / inner_threads, inner_threads == 1 || inner.empty());
+    if (is_parallel) share_work(nest, !tree_.loops[loops.back()].children.empty());
+    if (std::ranges::any_of(nest.axes, &ir::Axis::is_parallel)) schedule_.nests.push_back(std::move(nest));
+    if (inner_threads == 1) return;
+    for (const int root : inner) spread(root, inner_threads, false);
+  }
+
+  void unroll_sequential_loops() {
+    const int factor = pick({0, 0, 1, 2, 4, 8, 16});
+    std::set<int> named;
+    for (const ir::Nest& nest : schedule_.nests) {
+      for (const ir::Axis& axis : nest.axes) named.insert(axis.loops.begin(), axis.loops.end());
+    }
+    for (const codegen::LoopAnalysis& loop : tree_.loops) {
+      if (factor > 0 && loop.children.empty() && !named.contains(loop.header.id))
+        schedule_.nests.push_back({{{.loops = {loop.header.id}, .unroll = factor}}});
+    }
+  }
+
+  const LoopTree& tree_;
+  const codegen::CostModel& model_;
+  std::mt19937_64 random_;
+  ir::Schedule schedule_;
+};
+
+/// Six numbers for each loop, and three for the whole.
+std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
+  constexpr size_t kPerLoop = 6;
+  std::vector<double> features(loops * kPerLoop);
+  double threads = 0;
+  double work = 0;
+  for (const ir::Nest& nest : schedule.nests) {
+    for (const ir::Axis& axis : nest.axes) {
+      threads += std::log2(axis.threads());
+      work += std::log2(axis.work);
+      for (const int loop : axis.loops) {
+        const bool is_fastest = loop == axis.loops.back();
+        const std::array<double, kPerLoop> own{is_fastest ? std::log2(axis.threads()) : 0,
+                                               is_fastest ? std::log2(axis.work) : 0,
+                                               axis.gang ? 1.0 : 0,
+                                               is_fastest ? 0 : 1.0,
+                                               is_fastest && axis.lanes > 1 ? 1.0 : 0,
+                                               std::log2(axis.unroll > 0 ? axis.unroll : 4)};
+        std::ranges::copy(own, features.begin() + static_cast<std::ptrdiff_t>(loop * kPerLoop));
+      }
+    }
+  }
+  features.insert(
+      features.end(),
+      {threads, work, schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
+  return features;
+}
+
+/// Scales each feature to [0, 1], and drops those that are the same for all.
+void normalise(std::vector<Candidate>& candidates) {
+  for (size_t k = candidates.front().features.size(); k-- > 0;) {
+    const auto [lowest, highest] =
+        std::ranges::minmax(candidates | std::views::transform([k](const Candidate& c) { return c.features[k]; }));
+    for (Candidate& candidate : candidates) {
+      if (highest > lowest) {
+        candidate.features[k] = (candidate.features[k] - lowest) / (highest - lowest);
+      } else {
+        candidate.features.erase(candidate.features.begin() + static_cast<std::ptrdiff_t>(k));
+      }
+    }
+  }
+}
+
+/// Keeps the first `fixed`, then mostly those predicted to be fastest, and some others in case the model is wrong.
+void thin_out(std::vector<Candidate>& candidates, size_t fixed, size_t limit) {
+  if (candidates.size() <= limit) return;
+  const size_t others = (limit - fixed) / 4;
+  const auto rest = candidates.begin() + static_cast<std::ptrdiff_t>(fixed + others);
+  std::stable_sort(rest, candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.predicted_cost < b.predicted_cost; });
+  candidates.resize(limit);
+}
+
+}  // namespace
+
+std::vector<Candidate> schedule_space(const codegen::Situation& situation, size_t limit, std::uint64_t seed) {
+  const LoopTree tree(situation);
+  const codegen::CostModel model(tree);
+  std::vector<Candidate> candidates;
+  std::set<std::string> seen;
+  const auto add = [&](const ir::Schedule& schedule, bool is_standard) {
+    if (!seen.insert(ir::to_string(schedule)).second || codegen::why_illegal(situation, schedule)) return;
+    candidates.push_back(
+        {schedule, features_of(schedule, tree.loops.size()), model.predict(schedule).count(), is_standard});
+  };
+  for (const codegen::StandardSchedule& standard : codegen::standard_schedules(situation)) add(standard.schedule, true);
+  limit = std::max<size_t>(limit, 1);
+  thin_out(candidates, 1, divide_up<size_t>(limit, 2));
+  const size_t standard = candidates.size();
+  Drawer drawer(tree, model, seed);
+  for (size_t draw = 0; draw < kDrawsPerCandidate * limit; ++draw) add(drawer.draw(), false);
+  thin_out(candidates, standard, limit);
+  normalise(candidates);
+  return candidates;
+}
+
+}  // namespace acctune::search

@@ -177,8 +177,8 @@ void thin_out(std::vector<Candidate>& candidates, size_t fixed, size_t limit) {
   if (candidates.size() <= limit) return;
   const size_t others = (limit - fixed) / 4;
   const auto rest = candidates.begin() + static_cast<std::ptrdiff_t>(fixed + others);
-  std::stable_sort(rest, candidates.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.predicted_cost < b.predicted_cost; });
+  std::sort(rest, candidates.end(),
+            [](const Candidate& a, const Candidate& b) { return a.predicted_cost < b.predicted_cost; });
   candidates.resize(limit);
 }
 

@@ -15,6 +15,9 @@ namespace {
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+/// A process that is fitted to its own samples is too sure of what lies away from them.
+constexpr double kDoubt = 1.5;
+
 /// Among slow candidates the differences are huge and of no interest; left whole, they would dominate the fit.
 double squash_above(double level, double log_time) {
   constexpr double kHeadroom = 0.5;
@@ -62,7 +65,8 @@ class Guided : public Strategy {
     for (size_t candidate = 0; candidate < beliefs.size(); ++candidate) {
       if (is_sampled_[candidate] || !eligible(candidate)) continue;
       const double mean = prior_[candidate] + beliefs[candidate].mean;
-      const double merit = best == kInfinity ? -mean : expected_improvement(best, mean, beliefs[candidate].deviation);
+      const double merit =
+          best == kInfinity ? -mean : expected_improvement(best, mean, kDoubt * beliefs[candidate].deviation);
       if (merit <= greatest) continue;
       greatest = merit;
       choice = candidate;

@@ -44,8 +44,15 @@ const Expr* without_data_call(const ASTContext& context, const Expr* base) {
   return container_element(context, object->getType()).isNull() ? base : object;
 }
 
-/// Whether the child is governed by the statement, as the body of a loop is, and not just listed in it.
-bool is_body_of(const Stmt* statement) { return !isa<CompoundStmt, LabelStmt, SwitchCase>(statement); }
+bool holds(QualType type, const RecordDecl* wanted) {
+  const RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  if (record == nullptr || record->getDefinition() == nullptr) return false;
+  return declaresSameEntity(record, wanted) ||
+         std::ranges::any_of(parts_of(record), [&](const Part& part) { return holds(part.type, wanted); });
+}
+
+/// Whether the statement governs its children, as a loop does its body, and does not just list them.
+bool governs(const Stmt* statement) { return !isa<CompoundStmt, LabelStmt, SwitchCase>(statement); }
 
 bool has_name(const NamedDecl* declaration, StringRef name) {
   if (declaration->getIdentifier() == nullptr || !name.ends_with(declaration->getName())) return false;
@@ -134,7 +141,7 @@ void Program::find_constructs(const Stmt* statement, const FunctionDecl* functio
   for (const Stmt* child : statement->children()) {
     find_constructs(child, function, inner);
     const Construct* held = construct_at(child);
-    if (held != nullptr && !directive::has_statement(held->kind()) && is_body_of(statement))
+    if (held != nullptr && !directive::has_statement(held->kind()) && governs(statement))
       fail(held->pragma->location,
            fmt::format("'{}' cannot take the place of a statement", directive::to_string(held->kind())),
            "put braces around it and the statement that follows");
@@ -211,6 +218,16 @@ const Item* Program::declared(const DataPath& path) const {
       if (item.path == path) return &item;
   }
   return nullptr;
+}
+
+bool Program::maps(const RecordDecl* record) const {
+  const auto names_record = [&](const Item& item) {
+    QualType type = item.base->getType();
+    while (!element_of(context_, type).isNull()) type = element_of(context_, type);
+    return holds(type, record);
+  };
+  return std::ranges::any_of(
+      constructs_, [&](const Construct& construct) { return std::ranges::any_of(construct.items, names_record); });
 }
 
 const Pragma* Program::routine_of(const FunctionDecl* function) const {

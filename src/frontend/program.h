@@ -56,6 +56,8 @@ class Program {
   const Construct* construct_at(const Stmt* statement) const;
   /// The entry of a declare directive outside functions that names the variable, or null.
   const Item* declared(const DataPath& path) const;
+  /// Whether any clause names a record of this type, or data that holds one.
+  bool maps(const RecordDecl* record) const;
   const std::vector<const LambdaExpr*>& lambdas() const { return lambdas_; }
 
   /// The routine directive that applies to the function, or null.

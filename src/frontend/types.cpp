@@ -92,8 +92,7 @@ std::vector<Part> parts_of(const RecordDecl* record) {
       if (!base.isVirtual())
         parts.push_back({offset_of(derived, base.getType()->getAsCXXRecordDecl()), base.getType()});
   }
-  for (const FieldDecl* field : record->fields())
-    parts.push_back({offset_of(field), field->getType(), field->getNameAsString()});
+  for (const FieldDecl* field : record->fields()) parts.push_back({offset_of(field), field->getType(), field});
   return parts;
 }
 

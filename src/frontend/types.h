@@ -33,7 +33,7 @@ std::int64_t offset_of(const CXXRecordDecl* derived, const CXXRecordDecl* base);
 struct Part {
   std::int64_t offset = 0;
   QualType type;
-  std::string name;  ///< Empty for a base.
+  const FieldDecl* field = nullptr;  ///< Null for a base.
 };
 
 /// The bases and members of a record.

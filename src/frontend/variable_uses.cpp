@@ -61,7 +61,8 @@ VariableUses::Use VariableUses::classify_in(const Stmt* parent, const Expr* chil
     return operation->isIncrementDecrementOp() ? Use::Update : Use::Escape;
   if (isa<UnaryExprOrTypeTraitExpr>(parent)) return Use::None;
   // A function that takes a constant reference, as std::max does, is taken not to keep it.
-  return isa<CallExpr>(parent) && child->getType().isConstQualified() ? Use::Read : Use::Escape;
+  if (isa<CallExpr>(parent) && child->getType().isConstQualified()) return Use::Read;
+  return isa<LambdaExpr>(parent) || child->getType().isConstQualified() ? Use::Observe : Use::Escape;
 }
 
 bool VariableUses::has_use(const Stmt* scope, const DataPath& path, std::initializer_list<Use> uses) const {
@@ -101,7 +102,7 @@ bool VariableUses::only_counts_with(const Stmt* scope, const DataPath& path) con
   bool counts = false;
   for (const Expr* mention : mentions(scope, path)) {
     const Use use = classify(mention);
-    if (use == Use::None || use == Use::Read) continue;
+    if (use == Use::None || use == Use::Read || use == Use::Observe) continue;
     const Stmt* part = mention;
     while (isa_and_nonnull<Expr>(parents_.getParent(part))) part = parents_.getParent(part);
     const auto* loop = dyn_cast_or_null<ForStmt>(parents_.getParent(part));
@@ -115,7 +116,7 @@ bool VariableUses::has_aliases(const DataPath& path) const {
   const VarDecl* variable = path.variable();
   return variable == nullptr || !variable->hasLocalStorage() || variable->getType()->isReferenceType() ||
          variable->getParentFunctionOrMethod() != function_ || variable->isInitCapture() ||
-         has_use(function_->getBody(), path, {Use::Escape});
+         has_use(function_->getBody(), path, {Use::Observe, Use::Escape});
 }
 
 bool VariableUses::escapes(const DataPath& path) const {

@@ -39,7 +39,14 @@ class VariableUses {
   bool is_read_on_entry(const Construct& construct, const DataPath& path) const;
 
  private:
-  enum class Use : std::uint8_t { None, Read, Overwrite, Update, Escape };
+  enum class Use : std::uint8_t {
+    None,
+    Read,
+    Overwrite,
+    Update,
+    Observe,  ///< Its address is kept, but not for a change that its name would not show.
+    Escape,
+  };
 
   std::vector<const Expr*> mentions(const Stmt* scope, const DataPath& path) const;
   bool has_use(const Stmt* scope, const DataPath& path, std::initializer_list<Use> uses) const;

@@ -37,6 +37,8 @@ class DeviceFunctions {
   std::vector<Global> globals;
   /// Those that the host makes and a device reads, so that both must lay them out alike.
   std::set<const CXXRecordDecl*> closures;
+  /// The pointer and std::vector members that device code reads from memory.
+  std::set<const FieldDecl*> followed;
 
  private:
   std::string symbol_of(const NamedDecl* declaration) const;

@@ -13,7 +13,37 @@ std::string advanced(const std::string& host, std::int64_t offset) {
 
 std::string pointer_at(const std::string& host) { return fmt::format("ACCTUNE_POINTER_AT({})", host); }
 
+std::string name_of(const std::string& record, const Part& part) {
+  return part.field != nullptr ? record + '.' + part.field->getNameAsString() : record;
+}
+
 }  // namespace
+
+void HostObject::attach_members(const std::string& name, const std::string& host, QualType type) {
+  const RecordDecl* record = type->getAsRecordDecl();
+  if (record == nullptr || record->getDefinition() == nullptr || record->isUnion()) return;
+  for (const Part& part : parts_of(record)) {
+    const std::string member = advanced(host, part.offset);
+    const std::string member_name = name_of(name, part);
+    const bool is_followed = inputs_.functions_.followed.contains(part.field);
+    if (!is_std_vector(part.type)) {
+      attach_members(member_name, member, part.type);
+      if (is_followed && !inputs_.program_.maps(record)) inputs_.attach(member_name, member);
+    } else if (is_followed) {
+      // The pointer past the last element is attached by way of that element.
+      const int first = inputs_.imply("COPY", member_name + "[:]", pointer_at(member), vector_bytes_text(member),
+                                      type.isConstQualified());
+      inputs_.launch.items[first].pointer = member;
+      const std::string end = advanced(member, 8);
+      inputs_.add_item({.action = "NO_CREATE",
+                        .name = member_name,
+                        .base = pointer_at(end),
+                        .pointer = end,
+                        .element_bytes = "1",
+                        .dimensions = {{"-1", fmt::format("{} > 0", vector_bytes_text(member)), "1"}}});
+    }
+  }
+}
 
 Place HostObject::rebuild(const std::string& name, const std::string& host, QualType type, const Item* clause) {
   Lowering& lowering = inputs_.lowering_;
@@ -37,9 +67,10 @@ void HostObject::fill(const ir::Expr& object, const std::string& name, const std
     builder.emit(ir::Store{object, first});
     for (const int offset : {8, 16}) builder.emit(ir::Store{ir::member(object, offset), advance(first, bytes)});
   } else if (scalar == ir::Type::Pointer) {
-    // Section 2.6.2: a captured pointer is translated if its target is present. It may be a device's already.
+    // Section 2.6.2: a pointer in a captured record is translated only if its target is present.
     const std::string target = pointer_at(host);
-    const int item = inputs_.add_item(implicit_item("NO_CREATE", name, target, "1"));
+    const int item =
+        name.find('.') != std::string::npos ? inputs_.add_item(implicit_item("NO_CREATE", name, target, "1")) : -1;
     const ir::Type element =
         scalar_type(lowering.context, type->getPointeeType().isNull() ? type : type->getPointeeType())
             .value_or(ir::Type::Void);
@@ -48,8 +79,7 @@ void HostObject::fill(const ir::Expr& object, const std::string& name, const std
     builder.emit(ir::Store{object, inputs_.pass({name, *scalar}, Passing::Value, {host})});
   } else if (record != nullptr && has_plain_members(record)) {
     for (const Part& part : parts_of(record))
-      fill(advance(object, int64(part.offset)), part.name.empty() ? name : name + '.' + part.name,
-           advanced(host, part.offset), part.type);
+      fill(advance(object, int64(part.offset)), name_of(name, part), advanced(host, part.offset), part.type);
   } else {
     const std::string bytes = std::to_string(ir::as_integer(lowering.size_of(type)).value());
     const int item = inputs_.add_item({.action = "FIRSTPRIVATE", .name = name, .base = host, .element_bytes = bytes});
@@ -92,6 +122,7 @@ ir::Expr HostObject::referent(const std::string& name, const std::string& host, 
     return rebuild(name, host, type).expr;
   const std::string bytes = std::to_string(ir::as_integer(lowering.size_of(type)).value());
   const int item = inputs_.imply("COPY", name, host, bytes, is_read_only(lowering.context, type));
+  attach_members(name, host, type);
   return inputs_.pass({name, ir::Type::Pointer}, Passing::Array, {host, item});
 }
 

@@ -13,6 +13,10 @@ class HostObject {
   /// `host` is the host's expression for the object's address, and `clause` the data clause that names it, or null.
   Place rebuild(const std::string& name, const std::string& host, QualType type, const Item* clause = nullptr);
 
+  /// For a record that is copied as it is: makes the vectors and pointers in it that device code follows lead to the
+  /// device's data.
+  void attach_members(const std::string& name, const std::string& host, QualType type);
+
  private:
   void fill(const ir::Expr& object, const std::string& name, const std::string& host, QualType type,
             const Item* clause = nullptr);

@@ -152,6 +152,7 @@ void Lowering::bind_object(const ir::Expr& object) {
 
 Place Lowering::field_of(const ir::Expr& record, const FieldDecl* field) const {
   const QualType type = field->getType();
+  if (type->isPointerType() || is_std_vector(type)) functions.followed.insert(field);
   const std::int64_t alignment = type->isReferenceType() ? 8 : alignment_of(type);
   const auto first_bit = static_cast<std::int64_t>(context.getFieldOffset(field));
   const std::int64_t offset = first_bit / 8 / alignment * alignment;

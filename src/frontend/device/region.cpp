@@ -87,10 +87,13 @@ LoweredRegion lower_once(DeviceFunctions& functions, const Construct& construct,
 }  // namespace
 
 LoweredRegion lower_region(DeviceFunctions& functions, const Construct& construct) {
-  for (Addressed addressed;;) {
-    const std::pair known(addressed.size(), functions.globals.size());
+  // How a variable is passed depends on what all the code does with it, so lowering repeats until it learns no more.
+  Addressed addressed;
+  const auto learnt = [&] { return addressed.size() + functions.globals.size() + functions.followed.size(); };
+  while (true) {
+    const size_t known = learnt();
     LoweredRegion lowered = lower_once(functions, construct, addressed);
-    if (known == std::pair(addressed.size(), functions.globals.size())) return lowered;
+    if (known == learnt()) return lowered;
   }
 }
 

@@ -19,6 +19,11 @@ bool gives_device_address(const Item* clause) {
   return clause != nullptr && (clause->kind() == ClauseKind::Deviceptr || clause->kind() == ClauseKind::UseDevice);
 }
 
+bool holds_vector(QualType type) {
+  const RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  return record != nullptr && (is_std_vector(type) || std::ranges::any_of(parts_of(record), holds_vector, &Part::type));
+}
+
 bool starts_at_zero(const Item& item) {
   return std::ranges::all_of(item.variable->subscripts, [](const directive::Subscript& subscript) {
     return !subscript.lower || subscript.lower->text == "0";
@@ -62,6 +67,15 @@ int RegionInputs::add_item(HostItem item) {
   auto found = std::ranges::find_if(launch.items, is_same);
   if (found == launch.items.end()) found = launch.items.insert(found, std::move(item));
   return static_cast<int>(found - launch.items.begin());
+}
+
+void RegionInputs::attach(const std::string& name, const std::string& address) {
+  add_item({.action = "ATTACH",
+            .flags = {"IF_PRESENT"},
+            .name = name,
+            .base = fmt::format("ACCTUNE_POINTER_AT({})", address),
+            .pointer = address,
+            .element_bytes = "0"});
 }
 
 int RegionInputs::imply(std::string action, const std::string& name, const std::string& address,
@@ -141,28 +155,28 @@ HostArgument RegionInputs::looked_up(const std::string& address, const Item* cla
   } else if (inside != address) {
     argument.inside = inside;
   }
-  // If the region copies the record in, its pointer must be attached for the functions that follow it.
-  if (!clause->path->members.empty() && entry->pointer != "0")
-    add_item({.action = "ATTACH",
-              .flags = {"IF_PRESENT"},
-              .name = entry->name,
-              .base = address,
-              .pointer = entry->pointer,
-              .element_bytes = "0"});
   return argument;
 }
 
+bool RegionInputs::has_clause(const DataPath& path) const {
+  return data_clause(path) != nullptr || is_reduced(path) || own_clause(path, ClauseKind::Firstprivate) != nullptr;
+}
+
 bool RegionInputs::is_passed_alone(const DataPath& path, QualType type) const {
-  return data_clause(path) != nullptr || is_reduced(path) || own_clause(path, ClauseKind::Firstprivate) != nullptr ||
-         is_std_vector(type) || is_closure(type);
+  if (has_clause(path) || is_std_vector(type) || is_closure(type)) return true;
+  // Where the program never puts the record on a device, a pointer in it is as any other pointer without a clause.
+  const auto is_plain_step = [&](const FieldDecl* field) {
+    return !program_.maps(field->getParent()) && (field == path.members.back() || field->getType()->isRecordType());
+  };
+  const bool is_in_record = path.root == nullptr || path.root->getType().getNonReferenceType()->isRecordType();
+  return type->isPointerType() && is_in_record && std::ranges::all_of(path.members, is_plain_step) &&
+         !uses_.may_change(construct_.body(), path);
 }
 
 Place RegionInputs::variable(const DataPath& path, const Expr* mention) {
   if (const auto found = places_.find(path); found != places_.end()) return found->second;
   const QualType type = mention->getType();
-  const bool has_clause =
-      data_clause(path) != nullptr || is_reduced(path) || own_clause(path, ClauseKind::Firstprivate) != nullptr;
-  if (!has_clause && default_clause() == "none" && !uses_.only_counts_with(construct_.body(), path))
+  if (!has_clause(path) && default_clause() == "none" && !uses_.only_counts_with(construct_.body(), path))
     program_.fail(mention->getExprLoc(),
                   fmt::format("'{}' is in no data clause, and default(none) is in force", to_string(path)));
 
@@ -210,6 +224,7 @@ Place RegionInputs::pointer(const ir::Variable& variable, const DataPath& path, 
     argument.item = imply(argument.must_be_present ? "PRESENT" : "COPY", "this[0:1]", value, "sizeof(*this)",
                           is_read_only(lowering_.context, mention->getType()->getPointeeType()));
   }
+  if (path == DataPath{}) HostObject(*this).attach_members("this", "this", mention->getType()->getPointeeType());
   if (is_changed)
     launch.saved.push_back(implicit_item("FIRSTPRIVATE", variable.name, address_text(object), "sizeof(void*)"));
   return builder_.adopt(pass(variable, Passing::Array, std::move(argument)), path);
@@ -231,6 +246,7 @@ Place RegionInputs::in_memory(const ir::Variable& variable, const DataPath& path
     argument.item = imply(must_be_present ? "PRESENT" : "COPY", variable.name, address,
                           fmt::format("sizeof({})", object), is_read_only(lowering_.context, type));
   }
+  HostObject(*this).attach_members(variable.name, address, type);
   return lowering_.object_at(pass(variable, Passing::Array, std::move(argument)), type);
 }
 
@@ -287,6 +303,10 @@ Place RegionInputs::shared_scalar(const ir::Variable& variable, const DataPath& 
 /// `vector` is the address of a std::vector, which begins with pointers to its first element and past its last.
 ir::Expr RegionInputs::elements(const std::string& name, const std::string& vector, QualType type, const Item* clause) {
   const QualType element = container_element(lowering_.context, type);
+  if (holds_vector(element))
+    program_.fail(construct_.pragma->location,
+                  fmt::format("the elements of '{}' hold vectors, which cannot be copied to a device", name),
+                  "keep the data in one flat vector");
   HostArgument argument = looked_up(fmt::format("ACCTUNE_POINTER_AT({})", vector), clause);
   if (clause == nullptr)
     argument.item = imply(argument.must_be_present ? "PRESENT" : "COPY", name + "[:]", argument.address,

@@ -39,6 +39,8 @@ class RegionInputs {
   /// A parameter, or the one that was made for the same argument before.
   ir::Expr pass(ir::Variable variable, ir::Passing passing, HostArgument argument, bool live_after = true);
   int add_item(HostItem item);
+  /// Attaches the pointer at the host's `address`, if both it and its target are present.
+  void attach(const std::string& name, const std::string& address);
   int imply(std::string action, const std::string& name, const std::string& address, const std::string& bytes,
             bool is_constant);
 
@@ -46,6 +48,7 @@ class RegionInputs {
   const Item* data_clause(const DataPath& path) const;
   const Item* own_clause(const DataPath& path, directive::ClauseKind kind) const;
   int own_item(const Item* clause) const;
+  bool has_clause(const DataPath& path) const;
   bool is_reduced(const DataPath& path) const;
   std::string_view default_clause() const;
   std::string host_text(const DataPath& path, const Expr* mention) const;

@@ -179,8 +179,7 @@ class ItemWriter {
         result_.is_row = !result_.dimensions.empty();
         result_.dimensions.clear();
         start_at_pointer();
-        if (is_vector) result_.base = object_ + ".data()";
-        if (is_vector) result_.pointer = address_text(object_);
+        if (is_vector) result_.base = fmt::format("ACCTUNE_POINTER_AT({})", std::exchange(result_.pointer, "0"));
       } else if (is_vector) {
         fail(fmt::format("'{}' is a section of vectors", result_.name),
              "name each vector's elements in a loop of directives");

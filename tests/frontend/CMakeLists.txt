@@ -1,0 +1,1 @@
+acctune_tests(frontend LIBRARIES acctune_frontend acctune_test_workspace)

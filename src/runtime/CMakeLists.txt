@@ -1,8 +1,3 @@
-if(NOT TARGET acctune_codegen)
-  add_library(acctune_codegen INTERFACE)
-  target_include_directories(acctune_codegen INTERFACE ${PROJECT_SOURCE_DIR}/src)
-endif()
-
 acctune_component(runtime USES codegen database ir support
                   LIBRARIES nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(acctune_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include)
@@ -19,5 +14,5 @@ endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(acctune_library SHARED ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(acctune_library PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,acctune_runtime>)
-target_link_options(acctune_library PRIVATE -Wl,--version-script=${exports} -Wl,-z,nodelete)
+target_link_options(acctune_library PRIVATE -Wl,--version-script=${exports} -Wl,-z,nodelete -Wl,-z,defs)
 set_target_properties(acctune_library PROPERTIES OUTPUT_NAME acctune LINK_DEPENDS ${exports})

@@ -31,3 +31,5 @@ target_compile_definitions(stand_in INTERFACE STAND_IN_FOLDER="${folder}")
 add_library(stand_in_selection OBJECT selection.cpp)
 target_compile_definitions(stand_in_selection PRIVATE STAND_IN_FOLDER="${folder}")
 add_dependencies(stand_in stand_in_cuda stand_in_nvrtc stand_in_selection)
+
+add_subdirectory(checks)

@@ -83,6 +83,7 @@ class Entering {
   void check_part(const Claim& claim) {
     const Entry* next = table_.above(claim.place.entry->host.begin);
     const bool has_other_part = claim.place.rows == nullptr && next != nullptr && next->host.overlaps(claim.range) &&
+                                (may_create(claim.item) || next->base == address_of(claim.item.base)) &&
                                 next->device.begin != claim.place.device + (next->host.begin - claim.range.begin);
     if (!has_flag(claim.item, ACCTUNE_IMPLICIT) || has_other_part)
       fail_not_present(operation_, claim.item, claim.range);

@@ -11,7 +11,9 @@ void put_in_order(PackedRows& rows) {
   // Rows that were allocated one after another nearly always ascend already.
   if (std::ranges::adjacent_find(rows.starts, collide) == rows.starts.end()) return;
   std::ranges::sort(rows.starts);
-  rows.starts.erase(std::ranges::unique(rows.starts).begin(), rows.starts.end());
+  const auto repeats_begin = std::ranges::unique(rows.starts).begin();
+  rows.are_shared = repeats_begin != rows.starts.end();
+  rows.starts.erase(repeats_begin, rows.starts.end());
   if (std::ranges::adjacent_find(rows.starts, collide) != rows.starts.end()) rows.starts.clear();
 }
 

@@ -17,6 +17,7 @@ struct PackedRows {
   std::int64_t lead = 0;  ///< From where a row's pointer points to its start.
   DeviceAddress device = 0;
   bool holds_pointers = false;
+  bool are_shared = false;  ///< Some row has more than one pointer to it.
 
   size_t bytes() const { return starts.size() * width; }
   HostRange bounds() const { return {starts.front(), starts.back() + width - starts.front()}; }

@@ -1,7 +1,7 @@
 // Which host memory has a copy on one device.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -45,6 +45,10 @@ struct Entry {
   std::optional<ScalarBytes> mirror;  ///< The device's value of a scalar, while nothing can have changed it.
 
   bool is_referenced() const { return structured > 0 || dynamic > 0 || is_permanent; }
+  /// Whether each of its table's pointers leads to a row of its own inside the entry, as guards may then assume.
+  bool has_distinct_rows() const {
+    return !rows.empty() && attachments.empty() && std::ranges::none_of(rows, &PackedRows::are_shared);
+  }
   void note_write() {
     is_defined = true;
     mirror.reset();

@@ -110,7 +110,7 @@ void Binding::point(size_t parameter, HostAddress pointer, HostAddress anchor, c
   Entry& entry = *place.entry;
   argument.set(place.device + (pointer - anchor));
   argument.extent = entry.device;
-  argument.holds_rows = place.is_row_table();
+  argument.holds_rows = place.is_row_table() && entry.has_distinct_rows();
   entries_[parameter] = &entry;
   operation_.use(entry);
   // A kernel that has a scalar's address could keep it.
@@ -211,7 +211,7 @@ void Binding::bind_device_pointer(size_t parameter, DeviceAddress address) {
   if (Entry* entry = table_.find_device(address)) {
     entry->expose();
     operation_.use(*entry);
-    arguments_[parameter].holds_rows = !entry->rows.empty();
+    arguments_[parameter].holds_rows = address < entry->device.begin + entry->host.bytes && entry->has_distinct_rows();
   }
 }
 
@@ -233,10 +233,10 @@ void Binding::bind_private_copy(size_t parameter, const acctune_argument& given)
 void Binding::bind_global(size_t parameter) {
   const acctune_global& global = *region_.globals[parameter];
   const HostRange range{address_of(global.address), static_cast<size_t>(global.bytes)};
+  Item item = item_for(parameter, ACCTUNE_COPYIN, range);
+  item.name = global.name;
   Located place = table_.find(range);
   if (place.entry == nullptr) {
-    Item item = item_for(parameter, ACCTUNE_COPYIN, range);
-    item.name = global.name;
     if (global.is_constant == 0 || range.bytes == 0) {
       fail_not_present(operation_, item, range,
                        fmt::format("A routine that the region calls uses it. Add '#pragma acc declare create({0})' "
@@ -245,6 +245,13 @@ void Binding::bind_global(size_t parameter) {
     }
     place = enter(operation_, {&item, 1}, Holder::Program).front().place;
     operation_.queue.wait();  // Other queues will take it to be there.
+  }
+  // A pointer under `declare deviceptr` is constant only to the device: the host may give it a new value.
+  if (global.is_constant != 0 && range.bytes == kPointerBytes && place.entry->host == range) {
+    ScalarBytes value{};
+    std::memcpy(value.data(), pointer_to(range.begin), range.bytes);
+    if (place.entry->mirror != value) transfer(operation_, item, place, Direction::ToDevice);
+    place.entry->mirror = value;
   }
   point(parameter, range.begin, range.begin, place);
 }

@@ -7,7 +7,7 @@
 #include "runtime/device/buffer.h"
 #include "runtime/device/devices.h"
 #include "runtime/jit/compiler.h"
-#include "scoped_variable.h"
+#include "runtime/scoped_variable.h"
 
 namespace acctune::runtime {
 namespace {

@@ -1,0 +1,1 @@
+acctune_tests(runtime LIBRARIES acctune_runtime stand_in)

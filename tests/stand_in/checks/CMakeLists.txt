@@ -1,0 +1,1 @@
+acctune_tests(stand_in LIBRARIES acctune_runtime stand_in)

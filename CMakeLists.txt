@@ -29,3 +29,8 @@ if(ACCTUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+if(ACCTUNE_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
+acctune_package()

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/device/device.h"
+
+namespace acctune::test {
+
+/// The seeds of the random programs: `count` of them, or those that ACCTUNE_TEST_SEEDS=FIRST:END names.
+std::vector<int> seeds(int count);
+
+/// Expects the random program of this seed to give its sequential result under random schedules.
+void expect_sequential_result(runtime::DeviceKind kind, int seed);
+
+/// Expects the device's compiler to accept the same kernels.
+void expect_to_compile(const codegen::Target& target, int seed);
+
+}  // namespace acctune::test

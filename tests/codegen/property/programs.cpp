@@ -1,0 +1,236 @@
+#include "codegen/property/programs.h"
+
+#include <array>
+#include <bit>
+
+#include <fmt/format.h>
+
+namespace acctune::test {
+namespace {
+
+constexpr int kDeepest = 3;
+constexpr std::array kCounters{"", "i", "j", "k"};
+constexpr std::array kLimits{"", "n", "m", "p"};
+/// The element that belongs to one iteration, at each depth, in the arrays u1, v1, u2 and so on.
+constexpr std::array kCells{"0", "i", "i * 48 + j", "(i * 48 + j) * 12 + k"};
+constexpr std::array kSizes{1, 48, 48, 12};
+constexpr std::array kScalars{"n", "m", "p", "total", "peak", "last", "flag"};
+
+/// What the statements of one loop's body may use.
+struct Scope {
+  int depth = 0;
+  std::vector<std::string> values;  ///< Integer expressions that no iteration of an inner loop changes.
+  std::vector<std::string> sums;    ///< Variables that may only be added to.
+};
+
+class Writer {
+ public:
+  explicit Writer(Dice& dice)
+      : dice_(dice), is_kernels_(dice.chance(35)), reduces_array_(dice.chance(20)), declares_sums_(dice.chance(60)) {}
+
+  std::string region() {
+    std::string text = fmt::format(
+        "#pragma acc {} copy(total, peak, last, flag, weight){}\n{{\n", is_kernels_ ? "kernels" : "parallel",
+        dice_.pick({"", "", "", " num_gangs(3)", " vector_length(96)", " num_workers(3) vector_length(32)"}));
+    Scope scope{.values = {"n", "7"}, .sums = {"total"}};
+    for (int nests = 1 + dice_.below(2); nests > 0; --nests) text += outermost(scope);
+    return text + "}\n";
+  }
+
+ private:
+  std::string fresh(const char* stem) { return fmt::format("{}{}", stem, ++names_); }
+  std::string any(const std::vector<std::string>& words) { return words[dice_.below(words.size())]; }
+
+  std::string value(const Scope& scope) {
+    const std::string first = any(scope.values);
+    const std::string second = any(scope.values);
+    switch (dice_.below(5)) {
+      case 0: return fmt::format("in[({} * 3 + {}) & 63]", first, second);
+      case 1: return fmt::format("({} + 2 * {}) % 17", first, second);
+      case 2: return fmt::format("clip({}, {})", first, second);
+      case 3: return fmt::format("in[({}) % 64]", kCells.at(scope.depth));
+      default: return first;
+    }
+  }
+
+  std::string outermost(Scope& scope) {
+    switch (dice_.below(8)) {
+      case 0:
+        return fmt::format("for (int step = 0; step < 2; step++) {{\n{}u0[0] += step + u1[1];\n}}\n", loop(scope));
+      case 1: return fmt::format("if (in[n & 63] % 4) {{\n{}}}\n", loop(scope));
+      case 2: {
+        const std::string name = fresh("base");
+        scope.values.push_back(name);
+        return fmt::format("const long {} = {} % 5;\n{}", name, dice_.pick({"u1[2]", "m", "total"}), loop(scope));
+      }
+      default: return loop(scope);
+    }
+  }
+
+  std::string header(int depth, bool is_plain) {
+    const char* counter = kCounters.at(depth);
+    const std::string type = dice_.pick({"", "int ", "int ", "long "});
+    const char* limit = kLimits.at(depth);
+    switch (is_plain ? 0 : dice_.below(depth > 1 ? 10 : 7)) {
+      case 1: return fmt::format("for ({0}{1} = {2} - 1; {1} >= 0; {1}--)", type, counter, limit);
+      case 2: return fmt::format("for ({0}{1} = 1; {1} <= {2} - 1; {1} += 3)", type, counter, limit);
+      case 3: return fmt::format("for ({0}{1} = {2}; {1} > 2; {1} -= 1 + p % 3)", type, counter, limit);
+      case 7:
+        return fmt::format("for ({0}{1} = {3} % 7; {1} < {2}; {1}++)", type, counter, limit, kCounters.at(depth - 1));
+      case 8:
+        return fmt::format("for ({0}{1} = in[{2}] % 3; {1} < in[{2} + 1] % 12; {1}++)", type, counter,
+                           kCounters.at(depth - 1));
+      default: return fmt::format("for ({0}{1} = 0; {1} < {2}; {1}++)", type, counter, limit);
+    }
+  }
+
+  std::string directive(const Scope& scope, const std::string& clauses) {
+    std::string text = dice_.pick({"", " independent", " independent", " auto"});
+    if (declares_sums_)
+      text += fmt::format(" reduction(+:{}, weight) reduction(max:peak)", fmt::join(scope.sums, ", "));
+    if (reduces_array_ && scope.depth == 0) text += " reduction(+:bins[1:6])";
+    const bool is_needed = !clauses.empty() || (reduces_array_ && scope.depth == 0);
+    return is_needed || dice_.chance(75) ? fmt::format("#pragma acc loop{}{}\n", text, clauses) : "";
+  }
+
+  static Scope inside(const Scope& outer) {
+    Scope scope = outer;
+    scope.values.emplace_back(kCounters.at(++scope.depth));
+    return scope;
+  }
+
+  std::string loop(const Scope& outer) {
+    Scope scope = inside(outer);
+    const std::string start = directive(outer, "");
+    const std::string text = start + header(scope.depth, false);
+    if (scope.depth < kDeepest && dice_.chance(45)) return text + " {\n" + loop(scope) + "}\n";
+    std::string body = scope.depth == 1 && dice_.chance(10) ? "last = i;\n" : "";
+    const bool keeps_last = !body.empty();
+    for (int count = 1 + dice_.below(4); count > 0; --count) body += statement(scope);
+    // Only a loop that promises nothing has to leave the last iteration's value.
+    return (keeps_last ? "#pragma acc loop auto\n" + text.substr(start.size()) : text) + " {\n" + body + "}\n";
+  }
+
+  std::string own(const Scope& scope) {
+    return fmt::format("{}{}[{}]", dice_.pick({"u", "v"}), scope.depth, kCells.at(scope.depth));
+  }
+
+  std::string statement(Scope& scope) {
+    if (scope.depth < kDeepest && dice_.chance(45)) return with_inner_loop(scope);
+    const std::string operand = value(scope);
+    const std::string name = fresh("t");
+    switch (dice_.below(13)) {
+      case 0: return fmt::format("{} += {};\n", any(scope.sums), operand);
+      case 1: return fmt::format("if ({0} > peak) peak = {0};\n", operand);
+      case 2: return fmt::format("weight += 0.5 * ({});\n", operand);
+      case 3: return fmt::format("#pragma acc atomic\ncounts[({}) & 3] += 1;\n", operand);
+      case 4: return fmt::format("if (({}) % 5 == 0) continue;\n{} += 1;\n", operand, own(scope));
+      case 5: return fmt::format("temporary = {};\n{} += temporary * temporary % 11;\n", operand, own(scope));
+      case 6: return fmt::format("if (({}) % 13 == 3) flag = 1;\n", operand);
+      case 7:
+        return fmt::format("long {0} = {1} & 15;\nwhile (1) {{ {2} += {0}; if (({0} /= 2) == 0) break; }}\n", name,
+                           operand, own(scope));
+      case 8:
+        scope.values.push_back(name);
+        return fmt::format("const long {0} = {1} % 9;\n{2} += {0};\n", name, own(scope), own(scope));
+      case 9:
+        if (reduces_array_) return fmt::format("bins[1 + (({}) & 3)] += 2;\n", operand);
+        return fmt::format("for (int r = 0; r < 3; r++) {0} = {0} * 3 % 101 + r;\n", own(scope));
+      case 10: return fmt::format("{} -= 1;\n", own(scope));
+      default: return fmt::format("{} += {};\n", own(scope), operand);
+    }
+  }
+
+  std::string with_inner_loop(Scope& scope) {
+    const std::string name = fresh("s");
+    const Scope next = inside(scope);
+    const char* counter = kCounters.at(next.depth);
+    const std::string plain = header(next.depth, true);
+    switch (dice_.below(7)) {
+      case 0: {
+        Scope summing = scope;
+        summing.sums.push_back(name);
+        const std::string start = value(scope);
+        const std::string inner = directive(summing, "") + header(next.depth, false);
+        scope.values.push_back("(" + name + " & 7)");
+        return fmt::format("long {0} = {1};\n{2} {{\n{0} += {3};\n{4}}}\n{5} += {0};\n", name, start, inner,
+                           value(next), leaf(next), own(scope));
+      }
+      case 1: {
+        const std::string size = dice_.pick<std::string>({"48", "700", std::string(kLimits.at(next.depth)) + " + 1"});
+        return fmt::format(
+            "{{\nlong {0}[{1}];\n{2}{3} {0}[{4}] = {5};\n{0}[{6}] = 5;\n{2}{3} {7} += {0}[{6} - {4}];\n}}\n", name,
+            size, directive(scope, ""), plain, counter, value(next), kLimits.at(next.depth), own(next));
+      }
+      case 2:
+        return fmt::format("if (({}) & 1) {{\n{}}} else {{\n{} += 3;\n}}\n", value(scope), loop(scope), own(scope));
+      case 3:
+        return fmt::format("#pragma acc loop seq\nfor (int r = 0; r < 2; r++) {{\n{}{} += {};\n}}\n", loop(scope),
+                           own(scope), neighbour(scope));
+      case 4:
+        return fmt::format("for (int {0} = 1; {0} < {1}; {0}++) u{2}[{3}] += u{2}[{3} - 1] % 7;\n", counter,
+                           kLimits.at(next.depth), next.depth, kCells.at(next.depth));
+      default: return loop(scope) + (dice_.chance(50) ? fmt::format("{} += {};\n", own(scope), neighbour(scope)) : "");
+    }
+  }
+
+  std::string leaf(Scope scope) { return dice_.chance(50) ? statement(scope) : ""; }
+
+  /// An element that some iteration of an inner loop may have written.
+  std::string neighbour(const Scope& scope) {
+    return fmt::format("{}{}[({}) * {} + {}] % 13", dice_.pick({"u", "v"}), scope.depth + 1, kCells.at(scope.depth),
+                       kSizes.at(scope.depth + 1), dice_.below(9));
+  }
+
+  Dice& dice_;
+  bool is_kernels_;
+  bool reduces_array_;
+  bool declares_sums_;
+  int names_ = 0;
+};
+
+}  // namespace
+
+State random_state(Dice& dice) {
+  State state;
+  const auto fill = [&](const std::string& name, size_t count) {
+    for (size_t k = 0; k < count; ++k) state[name].push_back(dice.below(50));
+  };
+  for (const char* name : kScalars) fill(name, 1);
+  state["n"] = {dice.pick({0, 1, 5, 32, 33, 47, 47})};
+  state["m"] = {dice.pick({0, 1, 8, 19, 32, 47})};
+  state["p"] = {dice.pick({0, 2, 7, 8, 11})};
+  state["weight"] = {std::bit_cast<std::int64_t>(1.5)};
+  fill("in", 64);
+  fill("counts", 4);
+  fill("bins", 8);
+  size_t cells = 1;
+  for (int depth = 0; depth <= kDeepest; ++depth) {
+    cells *= kSizes.at(depth);
+    for (const char* stem : {"u", "v"}) fill(fmt::format("{}{}", stem, depth), cells);
+  }
+  return state;
+}
+
+std::string random_program(Dice& dice) {
+  std::string before;
+  std::string after;
+  int index = 0;
+  for (const auto& [name, values] : random_state(dice)) {
+    const std::string place = fmt::format("state[{}]", index++);
+    if (values.size() > 1 || name.size() == 2) {
+      before += fmt::format("long* {} = {};\n", name, place);
+      continue;
+    }
+    const char* type = name == "weight" ? "double" : "long";
+    before += fmt::format("{} {} = *({}*){};\n", name.size() == 1 ? "int" : type, name, type, place);
+    after += fmt::format("*({}*){} = {};\n", type, place, name);
+  }
+  return fmt::format(
+      "static long clip(long x, long y) {{\nif (x < y) return x;\nfor (int r = 0; r < 4; r++) if (x % 4 == r) return y "
+      "+ r;\nreturn y;\n}}\n"
+      "void run(long** state) {{\n{}int i, j, k;\nlong temporary;\n{}{}}}\n",
+      before, Writer(dice).region(), after);
+}
+
+}  // namespace acctune::test

@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "codegen/generate.h"
+#include "codegen/outlined.h"
+#include "codegen/scheduling.h"
+
+namespace acctune::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Optional;
+
+/// One kernel over arrays of 2048 by 2048, on an H100.
+class Scheduled {
+ public:
+  explicit Scheduled(const std::string& code)
+      : outline_(outline_of("enum { N = 2048 };\nvoid f(float a[N][N], float b[N][N], float* x) {\n" + code + "\n}\n")),
+        situation(outline_.kernels.front(), {}, target_) {}
+
+  std::string by_default() const { return ir::to_string(codegen::default_schedule(situation)); }
+  std::optional<std::string> why_illegal(const std::string& text) const {
+    return codegen::why_illegal(situation, ir::parse_schedule(text));
+  }
+  std::string cuda(const std::string& text) const {
+    return codegen::generate(situation.kernel, ir::parse_schedule(text), situation.facts, target_).source;
+  }
+
+ private:
+  codegen::Target target_;
+  codegen::Outline outline_;
+
+ public:
+  codegen::Situation situation;
+};
+
+int count(const std::string& text, const std::string& word) {
+  int found = 0;
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
+  return found;
+}
+
+int loop_with_lanes(const Scheduled& kernel) {
+  for (const ir::Nest& nest : codegen::default_schedule(kernel.situation).nests) {
+    for (const ir::Axis& axis : nest.axes) {
+      if (axis.lanes > 1) return axis.loops.back();
+    }
+  }
+  return -1;
+}
+
+constexpr const char* kNest = "for (int i = 0; i < N; i++)\n#pragma acc loop\nfor (int j = 0; j < N; j++) ";
+
+TEST(DefaultSchedule, PutsLanesOnTheContiguousIndex) {
+  EXPECT_EQ(loop_with_lanes(Scheduled(std::string("#pragma acc parallel loop\n") + kNest + "a[i][j] = b[i][j];")), 1);
+  EXPECT_EQ(loop_with_lanes(Scheduled(std::string("#pragma acc parallel loop\n") + kNest + "a[j][i] = b[j][i];")), 0);
+}
+
+TEST(DefaultSchedule, CollapsesANestWhoseInnerLoopIsShort) {
+  EXPECT_THAT(Scheduled("#pragma acc parallel loop collapse(2)\nfor (int i = 0; i < 500000; i++) for (int j = 0; j < "
+                        "3; j++) x[i * 3 + j] = 0;")
+                  .by_default(),
+              HasSubstr("0*1 gang vector"));
+}
+
+TEST(DefaultSchedule, ObeysClauses) {
+  EXPECT_EQ(Scheduled("#pragma acc parallel loop gang worker num_gangs(7) num_workers(3) vector_length(96)\n"
+                      "for (int i = 0; i < N; i++)\n#pragma acc loop vector\nfor (int j = 0; j < N; j++) a[j][i] = 0;")
+                .by_default(),
+            "0 gang worker(3), 1 vector(96); gangs(7)");
+  EXPECT_EQ(Scheduled("#pragma acc parallel loop tile(32, 16) vector_length(128)\nfor (int i = 0; i < N; i++) for (int "
+                      "j = 0; j < N; j++) a[i][j] = 0;")
+                .by_default(),
+            "0 gang worker(4) work(4), 1 gang vector(32)");
+}
+
+TEST(Legality, RefusesWhatCouldChangeTheResultOrCannotRun) {
+  const Scheduled kernel(
+      "#pragma acc kernels\nfor (int i = 0; i < N; i++) for (int j = 1; j < N; j++) a[i][j] += a[i][j - 1];");
+  EXPECT_EQ(kernel.why_illegal("0 gang vector(128); 1 unroll(4)"), std::nullopt);
+  EXPECT_THAT(kernel.why_illegal("0 gang; 1 vector(32)"), Optional(HasSubstr("not parallel")));
+  EXPECT_THAT(kernel.why_illegal("1, 0 gang"), Optional(HasSubstr("perfectly nested")));
+  EXPECT_THAT(kernel.why_illegal("0 gang worker(2) vector(1024)"), Optional(HasSubstr("1024 threads")));
+  EXPECT_THAT(kernel.why_illegal("0 gang; 0 vector(32)"), Optional(HasSubstr("twice")));
+  EXPECT_THAT(kernel.why_illegal("7 gang"), Optional(HasSubstr("no loop 7")));
+  EXPECT_THAT(kernel.why_illegal("0 gang work(0)"), Optional(HasSubstr("out of range")));
+}
+
+TEST(Barriers, StandOnlyWhereLanesShareData) {
+  const auto barriers = [](const std::string& second) {
+    const std::string lanes = "#pragma acc loop vector\nfor (int j = 0; j < N; j++) ";
+    return count(Scheduled("#pragma acc parallel loop gang\nfor (int i = 0; i < N; i++) {\n" + lanes +
+                           "a[i][j] = j;\n" + lanes + second + "\n}")
+                     .cuda("0 gang; 1 vector(128); 2 vector(128)"),
+                 "acc::sync");
+  };
+  EXPECT_EQ(barriers("b[i][j] = a[i][N - 1 - j];"), 1);
+  EXPECT_EQ(barriers("b[i][j] = j;"), 0);
+}
+
+TEST(CudaText, KeepsNamesAndLinesAndAvoidsKeywords) {
+  const std::string text = Scheduled(
+                               "#pragma acc parallel loop\nfor (int row = 0; row < N; row++) {\nfloat new = x[row], "
+                               "threadIdx = new * new;\nx[row] = threadIdx * new + 1;\n}")
+                               .cuda("0 gang vector(64)");
+  EXPECT_THAT(text, HasSubstr("#line 5"));
+  EXPECT_THAT(text, HasSubstr("float new_ = x[row];"));
+  EXPECT_THAT(text, HasSubstr("x[row] = ::fmaf(threadIdx_, new_, 1.0f);"));
+}
+
+TEST(Directives, SpellOutWhatWasInferred) {
+  const Scheduled kernel(
+      "float t, sum = 0;\n#pragma acc kernels\nfor (int i = 0; i < N; i++) { t = a[0][i]; sum += t * t; }\n*x = sum;");
+  const auto all = codegen::standard_schedules(kernel.situation);
+  ASSERT_GT(all.size(), 1);
+  EXPECT_TRUE(all.front().edits.loops.empty());
+  const ir::LoopEdit& edit = all.back().edits.loops.at(0);
+  EXPECT_THAT(edit.privates, testing::ElementsAre("t"));
+  EXPECT_EQ(edit.reductions.at(0).name, "sum");
+  EXPECT_EQ(edit.promise, ir::Promise::Independent);
+  EXPECT_FALSE(codegen::directives_for(kernel.situation, ir::parse_schedule("0 gang vector(8) work(3)")));
+}
+
+TEST(Directives, PromiseNothingThatOnlyAGuardShows) {
+  const Scheduled kernel("#pragma acc kernels\nfor (int i = 0; i < N; i++) x[i] = a[0][i];");
+  EXPECT_EQ(codegen::standard_schedules(kernel.situation).back().edits.loops.at(0).promise, std::nullopt);
+}
+
+}  // namespace
+}  // namespace acctune::test

@@ -1,0 +1,1 @@
+acctune_tests(ir LIBRARIES acctune_ir)

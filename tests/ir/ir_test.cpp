@@ -1,0 +1,81 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "ir/build.h"
+#include "ir/print.h"
+#include "ir/schedule.h"
+#include "ir/serialise.h"
+#include "ir/verify.h"
+#include "support/error.h"
+
+namespace acctune::ir {
+namespace {
+
+/// for (i = 0; i < n; i++) x[i] = 0.5;
+Module fill_module() {
+  Module module;
+  Region& region = module.regions.emplace_back();
+  Procedure& code = region.code;
+  const VariableId n = code.add({.name = "n", .type = Type::Int32});
+  const VariableId x = code.add({.name = "x", .type = Type::Pointer});
+  const VariableId i = code.add({.name = "i", .type = Type::Int32});
+  region.parameters = {{n, Passing::Value}, {x, Passing::Array}};
+  Loop loop{.counter = i,
+            .start = constant(Type::Int32, 0),
+            .limit = code.read(n),
+            .step = constant(Type::Int32, 1),
+            .promise = Promise::Independent};
+  loop.body.push_back(
+      {Store{element(code.read(x), {code.read(i), constant(Type::Int64, 8)}), real_constant(Type::Float64, 0.5)},
+       {FileName("fill.c"), 3, 5}});
+  code.body.push_back({loop});
+  return module;
+}
+
+TEST(Serialise, KeepsAModuleWhole) {
+  const Module read = deserialise(serialise(fill_module()));
+  EXPECT_EQ(to_string(read), to_string(fill_module()));
+  EXPECT_EQ(acctune::to_string(read.regions[0].code.body[0].as<Loop>()->body[0].position), "fill.c:3:5");
+}
+
+TEST(Serialise, RefusesEveryTruncation) {
+  const std::string bytes = serialise(fill_module());
+  for (size_t length = 0; length < bytes.size(); ++length)
+    EXPECT_THROW(deserialise(bytes.substr(0, length)), UserError) << length;
+}
+
+TEST(Verify, FindsAVariableOutOfScope) {
+  Module module = fill_module();
+  EXPECT_NO_THROW(verify(module));
+  module.regions[0].parameters.pop_back();
+  EXPECT_THROW(verify(module), InternalError);
+}
+
+TEST(Build, FoldsAsTheDevicesCompute) {
+  EXPECT_EQ(as_integer(constant(Type::UInt8, 200) + 100), 44);
+  EXPECT_EQ(as_integer(constant(Type::Int32, -7) / 2), -3);
+  EXPECT_EQ(as_integer(constant(Type::Int32, 1) / 0), std::nullopt);
+  EXPECT_THROW(constant(Type::Int32, 1) + constant(Type::Int64, 1), InternalError);
+}
+
+TEST(TripCount, CountsDownwardAndInclusiveLoops) {
+  const auto trips = [](int start, Op comparison, int limit, int step) {
+    return as_integer(trip_count({.start = constant(Type::Int32, start),
+                                  .comparison = comparison,
+                                  .limit = constant(Type::Int32, limit),
+                                  .step = constant(Type::Int32, step)}));
+  };
+  EXPECT_EQ(trips(2, Op::LessEqual, 11, 3), 4);
+  EXPECT_EQ(trips(10, Op::Greater, 3, -7), 1);
+  EXPECT_LE(trips(5, Op::Less, 5, 2), 0);
+}
+
+TEST(ScheduleText, ReadsWhatTheDatabaseStores) {
+  for (const char* text : {"seq", "0 gang worker(4) work(2), 1*2 gang vector(64); 3 unroll(4); gangs(264)"})
+    EXPECT_EQ(to_string(parse_schedule(text)), text);
+  for (const char* text : {"", "0 gang vector(", "0 vector(-1)", "0 vector(99999999999)", "0; "})
+    EXPECT_THROW(parse_schedule(text), UserError) << text;
+}
+
+}  // namespace
+}  // namespace acctune::ir

@@ -18,25 +18,19 @@ Microseconds sequential_estimate(const Problem& problem) {
                                                   : problem.group().median * target.processors * kCpuLanes;
 }
 
-bool is_parallel_in(const ir::Schedule& schedule, int loop) {
-  return std::ranges::any_of(schedule.nests, [&](const ir::Nest& nest) {
-    return std::ranges::any_of(nest.axes, [&](const ir::Axis& axis) {
-      return axis.is_parallel() && std::ranges::count(axis.loops, loop) > 0;
-    });
-  });
-}
-
 bool reduces_into_array(const std::vector<ir::Reduction>& reductions) {
   return !std::ranges::all_of(reductions, &ir::Reduction::is_scalar);
 }
 
 /// Some iterations leave final values in arrays only if no other iteration adds to them or depends on them.
-bool can_be_sampled(const codegen::Kernel& kernel, const ir::Schedule& baseline, int id) {
+bool can_be_sampled(const codegen::Situation& situation, int id) {
+  const codegen::Kernel& kernel = situation.kernel;
   const bool loop_reduces = ir::any_stmt(kernel.region.code.body, [&](const ir::Stmt& stmt) {
     const auto* loop = stmt.as<ir::Loop>();
     return loop != nullptr && loop->id == id && reduces_into_array(loop->reductions);
   });
-  return is_parallel_in(baseline, id) && !loop_reduces && !reduces_into_array(kernel.region.reductions);
+  return codegen::is_parallel(kernel, situation.facts, id) && !loop_reduces &&
+         !reduces_into_array(kernel.region.reductions);
 }
 
 bool writes_an_array(const codegen::Kernel& kernel) {
@@ -48,12 +42,11 @@ bool writes_an_array(const codegen::Kernel& kernel) {
 
 }  // namespace
 
-std::optional<codegen::CodeOptions> plan_sequential_check(const Problem& problem, const ir::Schedule& baseline,
-                                                          Microseconds allowed) {
+std::optional<codegen::CodeOptions> plan_sequential_check(const Problem& problem, Microseconds allowed) {
   const Microseconds whole = sequential_estimate(problem);
   const std::optional<int> loop = codegen::sampled_loop(problem.kernel());
   const auto trips = static_cast<double>(loop ? problem.key().shape.at(*loop) : 0);
-  if (trips > 0 && writes_an_array(problem.kernel()) && can_be_sampled(problem.kernel(), baseline, *loop)) {
+  if (trips > 0 && writes_an_array(problem.kernel()) && can_be_sampled(problem.situation(), *loop)) {
     if (whole / trips <= allowed) return codegen::CodeOptions{.sampled = true};
   } else if (whole <= allowed) {
     return codegen::CodeOptions{};

@@ -9,7 +9,6 @@
 namespace acctune::search {
 
 /// The code for as much of a check as `allowed` is likely to pay for, or nullopt if even the least is too slow.
-std::optional<codegen::CodeOptions> plan_sequential_check(const Problem& problem, const ir::Schedule& baseline,
-                                                          Microseconds allowed);
+std::optional<codegen::CodeOptions> plan_sequential_check(const Problem& problem, Microseconds allowed);
 
 }  // namespace acctune::search

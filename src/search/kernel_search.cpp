@@ -81,8 +81,7 @@ class KernelSearch {
     Entry& baseline = trials_[0];
     finding_.baseline = finding_.best = finding_.standard = {baseline.text, problem_.group().median};
     const Microseconds check_time = allowed_ * workshop_.settings.sequential_share;
-    const auto check =
-        finding_.is_order_dependent ? std::nullopt : plan_sequential_check(problem_, baseline.schedule, check_time);
+    const auto check = finding_.is_order_dependent ? std::nullopt : plan_sequential_check(problem_, check_time);
     std::vector<CompileJob> jobs = {{0, generate(baseline.schedule)}};
     if (check) jobs.push_back({1, generate({}, *check)});
     workshop_.compiler.submit(std::move(jobs));
@@ -274,7 +273,7 @@ class KernelSearch {
     for (size_t index = 1; index < finalists.size(); ++index) {
       const Entry& entry = trials_[finalists[index]];
       Choice choice{entry.text, median(times[index])};
-      if (entry.is_standard) choice.edits = codegen::directives_for(problem_.situation(), entry.schedule);
+      if (entry.is_standard) choice.edits = trials_.directives_for(entry.schedule);
       const bool gains = clearly_shorter(times[index], times[0], workshop_.settings.least_gain);
       if (gains && choice.time < finding_.best.time) finding_.best = choice;
       if (gains && choice.edits && choice.time < finding_.standard.time) finding_.standard = choice;

@@ -45,7 +45,7 @@ std::optional<size_t> Trials::find_or_add(const std::string& text) {
     return std::nullopt;  // A later release wrote it.
   }
   if (codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
-  entries_.push_back({schedule, text, codegen::directives_for(problem_.situation(), schedule).has_value()});
+  entries_.push_back({schedule, text, directives_for(schedule).has_value()});
   return by_text_[text] = entries_.size() - 1;
 }
 
@@ -147,6 +147,12 @@ void Trials::record(size_t entry, Verdict verdict, Microseconds time, std::strin
 
 void Trials::save() {
   if (!unsaved_.empty()) workshop_.database.add_trials(problem_.key(), std::exchange(unsaved_, {}));
+}
+
+std::optional<ir::DirectiveEdits> Trials::directives_for(const ir::Schedule& schedule) {
+  if (standard_.empty()) standard_ = codegen::standard_schedules(problem_.situation());
+  const auto found = std::ranges::find(standard_, schedule, &codegen::StandardSchedule::schedule);
+  return found == standard_.end() ? std::nullopt : std::optional(found->edits);
 }
 
 std::vector<size_t> Trials::ranking() const {

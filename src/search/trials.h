@@ -46,6 +46,9 @@ class Trials {
   /// Writes the new trials to the database.
   void save();
 
+  /// As codegen::directives_for, which would list all the standard schedules again for each call.
+  std::optional<ir::DirectiveEdits> directives_for(const ir::Schedule& schedule);
+
   /// The verified entries, fastest first.
   std::vector<size_t> ranking() const;
   Microseconds best_time(bool standard_only) const { return standard_only ? best_standard_ : best_; }
@@ -62,6 +65,7 @@ class Trials {
   const Problem& problem_;
   std::vector<Candidate> pool_;
   std::unique_ptr<Strategy> strategy_;
+  std::vector<codegen::StandardSchedule> standard_;  ///< Listed when first needed.
   std::deque<Entry> entries_;
   std::map<std::string, size_t> by_text_;
   std::deque<size_t> warm_starts_;

@@ -1,4 +1,3 @@
 add_executable(search_replay search_replay.cpp)
 target_link_libraries(search_replay PRIVATE acctune_search)
-target_precompile_headers(search_replay REUSE_FROM acctune_precompiled)
 set_target_properties(search_replay PROPERTIES OUTPUT_NAME acctune-search-replay)

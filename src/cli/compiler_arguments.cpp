@@ -102,6 +102,8 @@ class Sorter {
   void take_input(const std::string& path) {
     Input input{.path = path, .forced_language = forced_language_, .flags_before = sorted_.flags.size()};
     input.language = language_of(input, sorted_.driver);
+    // g++ no longer reads a .c file as C++ once it has seen any -x.
+    if (input.language == ir::Language::Cxx && input.forced_language.empty()) input.forced_language = "c++";
     sorted_.inputs.push_back(std::move(input));
   }
 

@@ -50,7 +50,7 @@ std::string description(DeviceKind kind, int number) {
                        device.target.processors, memory);
   }
   runtime::compile("#include <omp.h>\nint threads() { return omp_get_max_threads(); }\n", device.target);
-  return fmt::format("{}, {} threads, {}", device.key.name, device.target.processors, memory);
+  return fmt::format("{}, {}", device.key.name, memory);
 }
 
 }  // namespace

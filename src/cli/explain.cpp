@@ -58,7 +58,7 @@ std::string resources_of(const codegen::KernelCode& code, const codegen::Target&
   try {
     const runtime::KernelResources needs = runtime::compiled_resources(code, target);
     return fmt::format(
-        "{} threads a gang, {} registers, {} bytes of shared and {} of local memory, {:.0f}% occupancy on sm_{}",
+        "gangs of {}, {} registers, {} bytes of shared and {} of local memory, {:.0f}% occupancy on sm_{}",
         code.threads, needs.registers, needs.shared.count(), needs.local.count(),
         100 * runtime::occupancy(needs, code.threads, target), target.architecture);
   } catch (const UserError& error) {

@@ -1,0 +1,2 @@
+acctune_tests(cli LIBRARIES acctune_test_workspace)
+add_dependencies(cli_tests acctune_program)

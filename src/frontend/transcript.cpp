@@ -137,7 +137,7 @@ class Listener : public PPCallbacks {
 
   void FileChanged(SourceLocation location, FileChangeReason reason, SrcMgr::CharacteristicKind /*unused*/,
                    FileID /*unused*/) override {
-    if (!has_handler_) replace_handler();
+    if (!has_handler_) replace_handlers();
     const SourceManager& sources = preprocessor_.getSourceManager();
     if (reason != EnterFile || transcript_.inclusions.empty()) return;
     Inclusion& last = transcript_.inclusions.back();
@@ -168,17 +168,23 @@ class Listener : public PPCallbacks {
   }
 
  private:
-  /// The parser installs a handler that ignores directives. That happens before the first file is entered.
-  void replace_handler() {
+  /// The parser installs its handlers before the first file is entered, and removes them by name at its end.
+  void replace_handlers() {
     has_handler_ = true;
-    EmptyPragmaHandler namesake("acc");
-    preprocessor_.RemovePragmaHandler(&namesake);
-    preprocessor_.AddPragmaHandler(&handler_);
+    const auto replace = [&](StringRef space, PragmaHandler& handler) {
+      preprocessor_.RemovePragmaHandler(space, &handler);
+      preprocessor_.AddPragmaHandler(space, &handler);
+    };
+    replace("", handler_);
+    // Clang would insist that a loop follows these at once, where a marker may stand.
+    replace("", loop_hints_.emplace_back("unroll"));
+    replace("GCC", loop_hints_.emplace_back("unroll"));
   }
 
   Preprocessor& preprocessor_;
   Transcript& transcript_;
   DirectiveHandler handler_{preprocessor_, transcript_};
+  std::deque<EmptyPragmaHandler> loop_hints_;
   bool has_handler_ = false;
 };
 

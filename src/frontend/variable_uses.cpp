@@ -49,7 +49,7 @@ VariableUses::Use VariableUses::classify(const Expr* mention) const {
   return parent != nullptr ? classify_in(parent, mention) : Use::Escape;
 }
 
-VariableUses::Use VariableUses::classify_in(const Stmt* parent, const Expr* child) const {
+VariableUses::Use VariableUses::classify_in(const Stmt* parent, const Expr* child) {
   if (const auto* conversion = dyn_cast<CastExpr>(parent)) {
     if (conversion->getCastKind() == CK_ToVoid) return Use::None;
     return conversion->getCastKind() == CK_LValueToRValue ? Use::Read : Use::Escape;

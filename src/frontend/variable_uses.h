@@ -51,7 +51,7 @@ class VariableUses {
   std::vector<const Expr*> mentions(const Stmt* scope, const DataPath& path) const;
   bool has_use(const Stmt* scope, const DataPath& path, std::initializer_list<Use> uses) const;
   Use classify(const Expr* mention) const;
-  Use classify_in(const Stmt* parent, const Expr* child) const;
+  static Use classify_in(const Stmt* parent, const Expr* child);
   bool is_written_through(const Expr* mention) const;
   Use first_use(const CFGBlock& block, const DataPath& path) const;
   const CFGBlock* block_of(const Construct& construct) const;

@@ -20,35 +20,38 @@ bool has_global(const Place& place) {
   return (place.expr && ir::contains(place.expr, ir::Op::Global)) || std::ranges::any_of(place.choices, has_global);
 }
 
+using Statements = std::deque<const Stmt*>;
+
+std::optional<Place> returned_by(Lowering& lowering, Statements rest);
+
+std::optional<Place> returned_by_branch(Lowering& lowering, const IfStmt* branch, Statements rest) {
+  if (branch->hasInitStorage() || branch->hasVarStorage() || branch->isConsteval() ||
+      lowering.program.construct_at(branch) != nullptr)
+    return std::nullopt;
+  const ir::Expr test = lowering.condition(branch->getCond());
+  const std::optional<std::int64_t> known = ir::as_integer(test);
+  if (const Stmt* next = known == 1 ? branch->getThen() : branch->getElse()) rest.push_front(next);
+  if (known) return returned_by(lowering, std::move(rest));
+  const std::optional<Place> first = returned_by(lowering, {branch->getThen()});
+  const std::optional<Place> second = first ? returned_by(lowering, std::move(rest)) : std::nullopt;
+  if (!first || !second) return std::nullopt;
+  return Place::either(test, *first, *second);
+}
+
 /// What the statements return, if they do nothing else.
-std::optional<Place> returned_by(Lowering& lowering, std::deque<const Stmt*> rest) {
-  const QualType type = lowering.function->getReturnType();
+std::optional<Place> returned_by(Lowering& lowering, Statements rest) {
   while (!rest.empty()) {
     const Stmt* stmt = rest.front();
     rest.pop_front();
+    if (const auto* branch = dyn_cast<IfStmt>(stmt)) return returned_by_branch(lowering, branch, std::move(rest));
+    if (const auto* exit = dyn_cast<ReturnStmt>(stmt); exit != nullptr && exit->getRetValue() != nullptr) {
+      const bool is_reference = lowering.function->getReturnType()->isReferenceType();
+      return is_reference ? lowering.place(exit->getRetValue()) : Place::of(lowering.value(exit->getRetValue()));
+    }
     if (const auto* compound = dyn_cast<CompoundStmt>(stmt)) {
       rest.insert(rest.begin(), compound->body_begin(), compound->body_end());
-    } else if (const auto* exit = dyn_cast<ReturnStmt>(stmt)) {
-      if (type->isVoidType() || exit->getRetValue() == nullptr) return std::nullopt;
-      return type->isReferenceType() ? lowering.place(exit->getRetValue())
-                                     : Place::of(lowering.value(exit->getRetValue()));
-    } else if (const auto* branch = dyn_cast<IfStmt>(stmt)) {
-      if (branch->hasInitStorage() || branch->hasVarStorage() || branch->isConsteval() ||
-          lowering.program.construct_at(branch) != nullptr)
-        return std::nullopt;
-      const ir::Expr test = lowering.condition(branch->getCond());
-      const auto follow = [&](const Stmt* taken) {
-        std::deque<const Stmt*> path = rest;
-        if (taken != nullptr) path.push_front(taken);
-        return returned_by(lowering, path);
-      };
-      if (const auto known = ir::as_integer(test)) return follow(*known != 0 ? branch->getThen() : branch->getElse());
-      const std::optional<Place> first = returned_by(lowering, {branch->getThen()});
-      const std::optional<Place> second = first ? follow(branch->getElse()) : std::nullopt;
-      if (!first || !second) return std::nullopt;
-      return Place::either(test, *first, *second);
     } else if (!isa<NullStmt, DeclStmt, DoStmt, Expr>(stmt) || !lowering.block(stmt).empty()) {
-      return std::nullopt;
+      break;
     }
   }
   return std::nullopt;

@@ -93,7 +93,9 @@ class Visitor : public ConstStmtVisitor<Visitor, Place> {
   }
 
   // Literals and new objects.
-  Place VisitStringLiteral(const StringLiteral* expr) { return Place::at(ir::string_constant(expr->getBytes().str())); }
+  static Place VisitStringLiteral(const StringLiteral* expr) {
+    return Place::at(ir::string_constant(expr->getBytes().str()));
+  }
   Place VisitPredefinedExpr(const PredefinedExpr* expr) { return place(expr->getFunctionName()); }
   Place VisitImplicitValueInitExpr(const ImplicitValueInitExpr* expr) { return zero(expr); }
   Place VisitCXXScalarValueInitExpr(const CXXScalarValueInitExpr* expr) { return zero(expr); }

@@ -19,6 +19,7 @@ ir::Expr size_clause(RegionInputs& inputs, const Construct& construct, ClauseKin
   const directive::Clause* clause = construct.directive().find(kind);
   if (clause == nullptr) return {};
   std::vector<const directive::Text*> factors;
+  factors.reserve(clause->arguments.size());
   for (const directive::Argument& argument : clause->arguments) factors.push_back(&argument.value);
   return inputs.size(construct, factors);
 }

@@ -24,6 +24,16 @@ std::string captures_of(const LambdaExpr* lambda) {
   return text;
 }
 
+/// Whether the piece is another compiler's pragma that must stay next to its loop.
+bool needs_loop(const Piece& piece) {
+  SmallVector<StringRef> words;
+  llvm::SplitString(piece.pragma, words, " \t(");
+  const auto is_about_loops = [](StringRef word) {
+    return llvm::is_contained({"for", "simd", "loop", "unroll", "ivdep"}, word);
+  };
+  return !words.empty() && words[0] != "acc" && std::ranges::any_of(words, is_about_loops);
+}
+
 class Rewriter {
  public:
   Rewriter(const DeviceFunctions& device, const Launches& launches) : device_(device), launches_(launches) {}
@@ -107,13 +117,8 @@ class Rewriter {
 
   /// Puts text around the directive's statement.
   void enclose(const Construct& construct, const std::string& opening, const std::string& closing) {
-    // An OpenMP directive on the same loop must stay next to it.
-    const std::vector<Piece>& pieces = program_.transcript().pieces;
     size_t first = construct.pragma->piece;
-    while (directive::is_loop(construct.kind()) && pieces[first - 1].is_pragma() &&
-           StringRef(pieces[first - 1].pragma).ltrim().starts_with("omp") &&
-           StringRef(pieces[first - 1].pragma).contains(" for"))
-      --first;
+    while (directive::is_loop(construct.kind()) && needs_loop(program_.transcript().pieces[first - 1])) --first;
     editor_.insert_before(first, opening);
     editor_.insert_after(program_.last_piece(construct.body()), closing);
   }

@@ -76,6 +76,8 @@ Context* start(const DeviceChoice& choice) {
   if (trace_level(Topic::Regions) > 0) {
     trace(fmt::format("Start {} device {}: {}", to_string(info.kind), info.number, info.key.name));
   }
+  // Otherwise the first large transfer would be charged with it.
+  if (monitor().is_on()) context->device->prepare_transfers();
   monitor().device_started(info);
   finish_at_exit();
   slot_of(choice) = context;

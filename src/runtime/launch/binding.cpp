@@ -268,6 +268,15 @@ void Binding::bind_temporary(size_t parameter) {
   }
 }
 
+std::string Binding::describe_entries() const {
+  std::string text;
+  for (size_t index = 0; index < parameters_.size(); ++index) {
+    if (entries_[index] == nullptr) continue;
+    text += fmt::format("\n      argument '{}' is in {}", parameters_[index].name, describe(*entries_[index]));
+  }
+  return text;
+}
+
 void Binding::prepare(size_t kernel_index) {
   const codegen::Kernel& kernel = region_.outline.kernels[kernel_index];
   const auto may_write = [&](size_t parameter) {

@@ -15,6 +15,8 @@ class Binding {
   Binding(Operation& operation, const Region& region, std::span<const Item> items, const acctune_argument* given);
 
   std::span<codegen::Argument> arguments() { return arguments_; }
+  /// A line for each argument that leads into present data.
+  std::string describe_entries() const;
 
   /// Before a launch: fetches deciding scalars that earlier kernels may have written, warns of reads of undefined
   /// data, and records what this kernel writes.

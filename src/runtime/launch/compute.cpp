@@ -8,7 +8,7 @@
 namespace acctune::runtime {
 namespace {
 
-void trace_launch(const Operation& operation, const Plan& plan, int level) {
+void trace_launch(const Operation& operation, const Plan& plan, const Binding& binding, int level) {
   const Variant& variant = *plan.variant;
   const Position& position = plan.kernel->position;
   std::string text = "Execute kernel " + plan.kernel->name;
@@ -21,7 +21,7 @@ void trace_launch(const Operation& operation, const Plan& plan, int level) {
                         plan.is_tuned() ? plan.record : "the default");
   }
   if (level >= 3) {
-    text += fmt::format("\n      shape {}, queue {}", database::shape_text(plan.shape),
+    text += fmt::format("\n      key {}, shape {}, queue {}", plan.kernel->hash, database::shape_text(plan.shape),
                         queue_name(operation.queue.number()));
   }
   if (level >= 3 && operation.context.device->info().kind == DeviceKind::Nvidia) {
@@ -29,7 +29,7 @@ void trace_launch(const Operation& operation, const Plan& plan, int level) {
     text += fmt::format("\n      registers {}, shared {} bytes, constant {} bytes, local {} bytes", registers,
                         shared.count(), constant.count(), local.count());
   }
-  trace(text);
+  trace(level >= 3 ? text + binding.describe_entries() : text);
 }
 
 class Execution {
@@ -40,7 +40,7 @@ class Execution {
   void run(size_t kernel) {
     binding_.prepare(kernel);
     const std::shared_ptr<const Plan>& plan = context_.planner.plan(region_, kernel, binding_.arguments());
-    if (const int level = trace_level(Topic::Launches); level > 0) trace_launch(operation_, *plan, level);
+    if (const int level = trace_level(Topic::Launches); level > 0) trace_launch(operation_, *plan, binding_, level);
     if (monitor().times_launches()) {
       launch_watched(kernel, plan);
     } else {

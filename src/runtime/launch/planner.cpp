@@ -1,6 +1,7 @@
 #include "runtime/launch/planner.h"
 
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "database/winners.h"
@@ -15,6 +16,17 @@ namespace {
 
 /// A size that changes with every launch must not fill the memory with plans.
 constexpr size_t kMaxPlans = 16384;
+/// Choosing a schedule costs as much as a hundred launches. A kernel that has had this many shapes, as the steps of
+/// a factorisation do, from then on shares one choice between shapes that are alike. Legality never rests on a shape.
+constexpr size_t kMaxExactShapes = 16;
+
+/// Keeps the two leading bits of each trip count.
+ir::Shape coarsened(ir::Shape shape) {
+  for (std::int64_t& trips : shape) {
+    if (trips > 3) trips &= -static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(trips) / 2);
+  }
+  return shape;
+}
 
 database::Winners read_winners() {
   const char* named = std::getenv("ACCTUNE_DB");
@@ -96,8 +108,12 @@ const std::shared_ptr<const Plan>& Planner::plan(const Region& region, size_t ke
   const codegen::Situation situation(region.outline.kernels[kernel], arguments, device_.info().target);
   std::string sizes;
   for (const size_t parameter : memory.sizing) append_bytes(sizes, arguments[parameter].value);
-  const std::tuple problem(situation.shape, situation.facts, std::move(sizes));
+  std::tuple problem(situation.shape, situation.facts, std::move(sizes));
   auto choice = memory.choices.find(problem);
+  if (choice == memory.choices.end() && memory.choices.size() >= kMaxExactShapes) {
+    std::get<ir::Shape>(problem) = coarsened(situation.shape);
+    choice = memory.choices.find(problem);
+  }
   if (choice == memory.choices.end()) choice = memory.choices.emplace(problem, choose(memory, situation)).first;
 
   auto plan = std::make_shared<Plan>(choice->second);

@@ -1,0 +1,2 @@
+acctune_tests(runtime_region LIBRARIES acctune_test_workspace acctune_database stand_in)
+add_dependencies(runtime_region_tests acctune_program)

@@ -14,11 +14,12 @@ namespace {
 
 using namespace std::chrono_literals;
 using runtime::KernelId;
+using Times = std::vector<Microseconds>;
 using Groups = std::map<runtime::GroupId, runtime::LaunchGroup>;
 
+constexpr size_t kRunsInRound = 3;
 /// A slowdown is believed only if every one of this many tuned runs is slower than every untuned one.
 constexpr size_t kRoundsToVeto = 5;
-constexpr double kVetoMargin = 1.03;
 /// A difference is believed only if this many untuned runs did not show it among themselves.
 constexpr size_t kRunsToLearnNoise = 4;
 
@@ -44,8 +45,8 @@ struct Contender {
   bool is_ready = false;
   bool is_untuned = false;  ///< It would be the untuned version over again, so it is not run.
   Groups groups;
-  std::vector<Microseconds> active;
-  std::vector<Microseconds> wall;
+  Times active;
+  Times wall;
   Bytes transferred;
 
   void add(const ProgramRun& run) {
@@ -219,12 +220,16 @@ class Confirmer {
     return !database_.is_ready || !directives_.is_ready;
   }
 
-  bool seems_slower(const Contender& contender) const {
-    const auto all_slower = [](const std::vector<Microseconds>& tuned, const std::vector<Microseconds>& untuned) {
-      return std::ranges::min(tuned) > std::ranges::max(untuned) && median(tuned) > median(untuned) * kVetoMargin;
-    };
+  bool seems_slower(const Contender& contender, Times Contender::* measure) const {
+    const Times& tuned = contender.*measure;
+    const Times& untuned = untuned_.*measure;
     return !contender.is_untuned && changes_anything(contender) &&
-           (all_slower(contender.active, untuned_.active) || all_slower(contender.wall, untuned_.wall));
+           std::ranges::min(tuned) > std::ranges::max(untuned) &&
+           median(tuned) > median(untuned) * (1 + settings_.allowed_slowdown);
+  }
+
+  bool is_in_doubt(Times Contender::* measure) const {
+    return seems_slower(database_, measure) || seems_slower(directives_, measure);
   }
 
   /// Brings every version up to `round` runs. Returns false if one had to change.
@@ -239,18 +244,24 @@ class Confirmer {
     return true;
   }
 
+  /// Most of the wall time is the host's, so a doubt about that alone is not pursued beyond the deadline.
+  bool needs_round(size_t round, const Deadline& deadline) const {
+    const bool has_time = deadline.left() > kRunsInRound * std::ranges::max(untuned_.wall);
+    if (round == 1 || (round <= plan_.rounds && has_time)) return true;
+    return round <= kRoundsToVeto && (is_in_doubt(&Contender::active) || (has_time && is_in_doubt(&Contender::wall)));
+  }
+
   bool play_rounds(const Deadline& deadline) {
-    for (size_t round = 1;; ++round) {
-      const Stopwatch watch;
-      if (!play_round(round)) return false;
-      result_.rounds = static_cast<int>(round);
-      const bool is_in_doubt = seems_slower(database_) || seems_slower(directives_);
-      const bool wants_more = round < plan_.rounds && deadline.left() > watch.elapsed();
-      if (!wants_more && (!is_in_doubt || round >= kRoundsToVeto)) break;
+    size_t rounds = 0;
+    while (needs_round(rounds + 1, deadline)) {
+      if (!play_round(++rounds)) return false;
     }
+    result_.rounds = static_cast<int>(rounds);
     for (Contender* contender : {&database_, &directives_}) {
-      if (!seems_slower(*contender)) continue;
-      put_back_if(*contender, "the whole program was slower", [](const Finding&) { return true; });
+      const bool is_slower = seems_slower(*contender, &Contender::active) || seems_slower(*contender, &Contender::wall);
+      if (is_slower && rounds >= kRoundsToVeto) {
+        put_back_if(*contender, "the whole program was slower", [](const Finding&) { return true; });
+      }
     }
     return database_.is_ready && directives_.is_ready;
   }
@@ -288,7 +299,7 @@ class Confirmer {
 
 }  // namespace
 
-size_t runs_to_confirm(size_t rounds) { return 3 * rounds + (rounds > 1 ? 3 : 2); }
+size_t runs_to_confirm(size_t rounds) { return kRunsInRound * rounds + (rounds > 1 ? 3 : 2); }
 
 Confirmation confirm(Runner& runner, const Survey& survey, const ConfirmationPlan& plan, const Settings& settings,
                      const Deadline& deadline, std::span<Finding> findings) {

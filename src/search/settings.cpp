@@ -68,6 +68,7 @@ Readers readers_of(Settings& settings) {
       {"search.capture_gb",
        [&](const toml::node& node) { settings.capture_limit = Bytes(std::llround(number(node, 1e6) * 1e9)); }},
       {"check.sequential_share", real(settings.sequential_share)},
+      {"check.allowed_slowdown", real(settings.allowed_slowdown, 1e6)},
       {"check.runs", whole(settings.confirmation_runs, 1, 100)},
       {"check.relative_tolerance", real(settings.output_tolerance.relative)},
       {"check.absolute_tolerance", real(settings.output_tolerance.absolute, 1e300)},

@@ -31,6 +31,7 @@ struct Settings {
   Bytes capture_limit;
   double sequential_share = 0;
   size_t confirmation_runs = 0;
+  double allowed_slowdown = 0;
   Tolerance output_tolerance;
 };
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "search/neighbours.h"
 #include "support/error.h"
 
 namespace acctune::search {
@@ -13,8 +14,10 @@ namespace {
 using database::Verdict;
 
 constexpr size_t kMostRecalledWinners = 4;
-/// While the best schedule is not a standard one, one proposal in this many is for the best that is.
-constexpr size_t kStandardTurn = 4;
+/// Of this many proposals, one is for the best standard schedule, and one is a neighbour of the fastest few.
+constexpr size_t kTurns = 4;
+constexpr size_t kRefinedLeaders = 3;
+constexpr size_t kTrialsBeforeRefining = 16;
 /// Less than this is as likely luck as a gain, and does not keep the search going.
 constexpr double kNoticeableGain = 0.01;
 
@@ -25,7 +28,7 @@ Trials::Trials(const Workshop& workshop, const Problem& problem)
       problem_(problem),
       pool_(schedule_space(problem.situation(), workshop.settings.pool, workshop.settings.seed)),
       strategy_(make_strategy(workshop.settings.strategy, pool_, workshop.settings.seed)),
-      is_withheld_(pool_.size()) {
+      random_(workshop.settings.seed) {
   for (const Candidate& candidate : pool_) {
     entries_.push_back({candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard});
     by_text_.emplace(entries_.back().text, entries_.size() - 1);
@@ -86,38 +89,68 @@ void Trials::recall_findings() {
   }
 }
 
-void Trials::add_warm_start(const std::string& text) {
+std::optional<size_t> Trials::claim(const std::string& text) {
   const size_t entry = find_or_add(text).value_or(0);
-  if (entry == 0 || entries_[entry].trial || std::ranges::count(warm_starts_, entry) > 0) return;
-  warm_starts_.push_back(entry);
-  if (entry < pool_.size()) is_withheld_[entry] = true;
+  if (entry == 0 || entries_[entry].trial || std::exchange(entries_[entry].is_claimed, true)) return std::nullopt;
+  return entry;
 }
 
-std::optional<size_t> Trials::propose() {
-  const Settings& settings = workshop_.settings;
+void Trials::add_warm_start(const std::string& text) {
+  if (const auto entry = claim(text)) warm_starts_.push_back(*entry);
+}
+
+std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
+  return strategy_->propose([&](size_t candidate) {
+    const Entry& known = entries_[candidate];
+    return (known.trial || !known.is_claimed) && (known.is_standard || !standard_only);
+  });
+}
+
+/// The pool is only a sample of the space, so the best that it holds is seldom the best nearby.
+std::optional<size_t> Trials::choose_neighbour() {
+  if (workshop_.settings.strategy != "gaussian-process") return std::nullopt;
+  const std::vector<size_t> best = ranking();
+  for (const size_t centre : std::span(best).first(std::min(best.size(), kRefinedLeaders))) {
+    if (!refined_.contains(centre)) {
+      std::ranges::shuffle(refined_[centre] = neighbours_of(entries_[centre].schedule), random_);
+    }
+    for (std::vector<ir::Schedule>& untried = refined_[centre]; !untried.empty();) {
+      const std::string text = ir::to_string(untried.back());
+      untried.pop_back();
+      if (const auto entry = claim(text)) return entry;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> Trials::choose() {
   if (!warm_starts_.empty()) {
     const size_t entry = warm_starts_.front();
     warm_starts_.pop_front();
-    ++proposals_;
     return entry;
   }
+  const Settings& settings = workshop_.settings;
   if (1 + earlier_count_ + proposals_ >= settings.trials) return std::nullopt;
   if (settings.patience > 0 && count_ - last_gain_ >= settings.patience) return std::nullopt;
-
   std::optional<size_t> entry;
-  if (proposals_ % kStandardTurn == 0 && best_ < best_standard_) {
-    entry =
-        strategy_->propose([&](size_t candidate) { return !is_withheld_[candidate] && pool_[candidate].is_standard; });
-  }
-  if (!entry) entry = strategy_->propose([&](size_t candidate) { return !is_withheld_[candidate]; });
-  proposals_ += entry ? 1 : 0;
+  if (proposals_ % kTurns == 0) entry = choose_from_pool(true);
+  if (proposals_ % kTurns == kTurns / 2 && count_ >= kTrialsBeforeRefining) entry = choose_neighbour();
+  if (!entry) entry = choose_from_pool(false);
+  return entry ? entry : choose_neighbour();
+}
+
+std::optional<size_t> Trials::propose() {
+  const std::optional<size_t> entry = choose();
+  if (!entry) return std::nullopt;
+  entries_[*entry].is_claimed = true;
+  ++proposals_;
   return entry;
 }
 
 std::string Trials::why_ended() const {
   const Settings& settings = workshop_.settings;
   if (1 + earlier_count_ + proposals_ >= settings.trials) return "the limit on trials was reached";
-  if (count_ >= pool_.size()) return "every schedule was tried";
+  if (settings.patience == 0 || count_ - last_gain_ < settings.patience) return "every schedule was tried";
   return fmt::format("{} trials in a row gained nothing", count_ - last_gain_);
 }
 
@@ -126,7 +159,6 @@ void Trials::take_in(size_t entry, database::Trial trial) {
   count_ += tried.trial ? 0 : 1;
   tried.trial = std::move(trial);
   if (entry < pool_.size()) {
-    is_withheld_[entry] = false;
     strategy_->observe(entry, tried.is_verified() ? std::optional(tried.trial->time.count()) : std::nullopt);
   }
   if (!tried.is_verified()) return;

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <random>
 
 #include "search/problem.h"
 #include "search/strategy/strategy.h"
@@ -17,13 +18,14 @@ struct Entry {
   std::string text;
   bool is_standard = false;
   std::optional<database::Trial> trial;
+  bool is_claimed = false;   ///< Proposed, or waiting to be.
   bool is_measured = false;  ///< In this run, and so on this input.
   std::string binary;
 
   bool is_verified() const { return trial && trial->verdict == database::Verdict::Verified; }
 };
 
-/// Entries are numbered: the baseline is 0, and after the pool come schedules from the database that it lacks.
+/// Entries are numbered: the baseline is 0, and after the pool come schedules from elsewhere.
 class Trials {
  public:
   /// Takes up this release's earlier trials of the problem, so that none is repeated.
@@ -55,6 +57,11 @@ class Trials {
 
  private:
   std::optional<size_t> find_or_add(const std::string& text);
+  /// The schedule's entry, if it is legal and was neither tried nor claimed before.
+  std::optional<size_t> claim(const std::string& text);
+  std::optional<size_t> choose();
+  std::optional<size_t> choose_from_pool(bool standard_only);
+  std::optional<size_t> choose_neighbour();
   void take_in(size_t entry, database::Trial trial);
   void recall_trials();
   void recall_findings();
@@ -69,7 +76,8 @@ class Trials {
   std::deque<Entry> entries_;
   std::map<std::string, size_t> by_text_;
   std::deque<size_t> warm_starts_;
-  std::vector<bool> is_withheld_;  ///< By candidate: a warm start that has no result yet.
+  std::map<size_t, std::vector<ir::Schedule>> refined_;  ///< By entry: its neighbours that are still to be tried.
+  std::mt19937_64 random_;
   std::vector<database::Trial> unsaved_;
   Microseconds best_ = Microseconds::max();
   Microseconds best_standard_ = Microseconds::max();

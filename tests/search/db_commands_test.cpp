@@ -1,0 +1,75 @@
+#include <gmock/gmock.h>
+
+#include "common/workspace.h"
+#include "database/database.h"
+
+namespace acctune::test {
+namespace {
+
+using database::Database;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class DbCommands : public testing::Test, protected Workspace {
+ protected:
+  DbCommands() {
+    add("acctune.db", "aaa111", "a.c:3");
+    add("other.db", "bbb222", "a.c:30");
+  }
+
+  void add(const std::string& file, const std::string& region, const std::string& place) const {
+    const Database database(path(file), Database::IfMissing::Create);
+    const database::Key key{region, {"Card", "sm_90"}, {64, 8}};
+    database.add_winner({key, place, "0 gang", Microseconds(20), "seq", Microseconds(30), Microseconds(4000)});
+    database.add_trials(key, std::vector<database::Trial>{{"0 vector(8)", database::Verdict::Hung, {}, "too slow"}});
+  }
+
+  std::string output_of(const Words& words) const {
+    const Outcome outcome = acctune(words);
+    EXPECT_TRUE(succeeded(outcome));
+    return outcome.output;
+  }
+
+  std::string error_of(const Words& words) const {
+    const Outcome outcome = acctune(words);
+    EXPECT_EQ(outcome.exit_status, 1);
+    return outcome.errors;
+  }
+};
+
+TEST_F(DbCommands, MergeListAndShow) {
+  output_of({"db", "merge", "other.db", "acctune.db"});
+  EXPECT_THAT(output_of({"db", "list"}),
+              testing::ContainsRegex("a.c:30 +bbb222 +Card +64x8 +4.00 ms +20.0 us +1 +0 gang"));
+  EXPECT_THAT(output_of({"db", "show", "src/a.c:3"}),
+              AllOf(HasSubstr("aaa111"), HasSubstr("too slow"), Not(HasSubstr("bbb"))));
+  EXPECT_THAT(output_of({"db", "show", "a.c"}), AllOf(HasSubstr("aaa111"), HasSubstr("bbb222")));
+  EXPECT_THAT(output_of({"db", "show", "bb"}), Not(HasSubstr("aaa111")));
+  EXPECT_THAT(error_of({"db", "show", "b.c"}), HasSubstr("no record of 'b.c'"));
+}
+
+TEST_F(DbCommands, ExportImportAndPrune) {
+  output_of({"db", "export", "all.json"});
+  output_of({"db", "import", "--db", "copy.db", "all.json"});
+  EXPECT_EQ(output_of({"db", "export", "--db", "copy.db"}), read("all.json"));
+  output_of({"db", "prune", "small.db"});
+  EXPECT_THAT(output_of({"db", "show", "--db", "small.db"}), AllOf(HasSubstr("0 gang"), Not(HasSubstr("hung"))));
+  EXPECT_THAT(output_of({"db", "show"}), HasSubstr("hung"));
+}
+
+TEST_F(DbCommands, AMistakeChangesNothing) {
+  write("notes.txt", "These are not records of any kind, and are worth keeping.");
+  const std::string before = read("acctune.db") + read("notes.txt");
+  EXPECT_THAT(error_of({"db", "merge", "other.db", "absent.db"}), HasSubstr("absent.db"));
+  EXPECT_THAT(error_of({"db", "import", "notes.txt"}), HasSubstr("notes.txt"));
+  EXPECT_THAT(error_of({"db", "prune", "notes.txt"}), HasSubstr("notes.txt"));
+  EXPECT_THAT(error_of({"db", "export", "acctune.db"}), HasSubstr("overwrite"));
+  EXPECT_THAT(error_of({"db", "list", "--db", "absent.db"}), HasSubstr("absent.db"));
+  EXPECT_THAT(error_of({"apply"}), HasSubstr("no finished tuning run"));
+  EXPECT_EQ(read("acctune.db") + read("notes.txt"), before);
+  EXPECT_FALSE(has("absent.db"));
+}
+
+}  // namespace
+}  // namespace acctune::test

@@ -1,0 +1,67 @@
+#include "search/settings.h"
+
+#include <gmock/gmock.h>
+
+#include "common/workspace.h"
+#include "support/error.h"
+
+namespace acctune::search {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::HasSubstr;
+
+Settings load(const std::string& config) { return load_settings(test::in_repository("configs"), config); }
+
+Settings load_text(std::string_view text) {
+  const test::Workspace workspace;
+  workspace.write("mine.toml", text);
+  return load(workspace.path("mine.toml"));
+}
+
+std::string refusal_of(std::string_view text) {
+  try {
+    load_text(text);
+    return "accepted";
+  } catch (const UserError& error) {
+    return error.what();
+  }
+}
+
+TEST(Settings, PresetsGrowInEffort) {
+  EXPECT_LT(load("quick").budget, load("default").budget);
+  EXPECT_LT(load("default").trials, load("thorough").trials);
+  EXPECT_EQ(load("quick").strategy, "gaussian-process");
+}
+
+TEST(Settings, AFileChangesOnlyWhatItNames) {
+  const Settings settings = load_text(
+      "\xef\xbb\xbf"
+      "budget = 90\r\n[search]\r\n\tstrategy = 'random'\r\ncapture_gb = 2");
+  EXPECT_EQ(settings.budget, 90s);
+  EXPECT_EQ(settings.strategy, "random");
+  EXPECT_EQ(settings.capture_limit, Bytes(2'000'000'000));
+  EXPECT_EQ(settings.trials, load("default").trials);
+}
+
+TEST(Settings, MistakesNameTheirLineAndTheFix) {
+  EXPECT_THAT(refusal_of("[search]\n\ntrails = 4"), AllOf(HasSubstr("mine.toml:3:1"), HasSubstr("'search.trials'?")));
+  EXPECT_THAT(refusal_of("trials = 4"), HasSubstr("'search.trials'?"));
+  EXPECT_THAT(refusal_of("[search]\nbatch = 0"), AllOf(HasSubstr("mine.toml:2:"), HasSubstr("from 1 to")));
+  EXPECT_THAT(refusal_of("[search]\nleast_gain = '2%'"), HasSubstr("a number from 0 to 1"));
+  EXPECT_THAT(refusal_of("[search]\nstrategy = 'genetic'"), HasSubstr("\"exhaustive\""));
+  EXPECT_THAT(refusal_of("\nbudget = 60s"), HasSubstr("mine.toml:2:"));
+}
+
+TEST(Settings, Durations) {
+  EXPECT_EQ(parse_duration("1.5m"), 90s);
+  EXPECT_EQ(parse_duration("500ms"), 500ms);
+  EXPECT_EQ(parse_duration("2h"), 7200s);
+  for (const char* text : {"", "s", "0", "-5s", "5 days", "inf", "nan", "1,5m"}) {
+    EXPECT_THROW(parse_duration(text), UserError) << text;
+  }
+}
+
+}  // namespace
+}  // namespace acctune::search

@@ -1,0 +1,125 @@
+// The tune command when variants, the program or the command line are at fault.
+#include "ir/schedule.h"
+#include "search/tuned_program.h"
+
+namespace acctune::test {
+namespace {
+
+using database::Trial;
+using database::Verdict;
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::string with_main(const std::string& body) {
+  return "#include <stdio.h>\n#include <stdlib.h>\nstatic int a[300];\nint main(void) {\n" + body + "\n}\n";
+}
+
+constexpr const char* kKernel = "#pragma acc parallel loop copy(a)\nfor (int i = 0; i < 300; i++) a[i] = i;\n";
+
+/// Stores schedules with these gang sizes as winners at other shapes, which a search tries first.
+void plant_warm_starts(const TunedProgram& program, std::initializer_list<int> lanes) {
+  ASSERT_TRUE(succeeded(program.tune({"--db", "first.db", "a.c"})));
+  database::Winner winner =
+      database::Database(program.path("first.db"), database::Database::IfMissing::Fail).winners().at(0);
+  const database::Database planted(program.path("acctune.db"), database::Database::IfMissing::Create);
+  for (const int count : lanes) {
+    winner.key.shape[0] += 1;
+    winner.schedule = winner.standard_schedule =
+        ir::to_string(ir::Schedule{{{{{.loops = {0}, .gang = true, .lanes = count}}}}});
+    planted.add_winner(winner);
+  }
+}
+
+TEST(TuneFaults, VariantsThatFailAreRecordedAndSkipped) {
+  const TunedProgram program(with_main("#pragma acc parallel loop vector_length(32) copy(a)\n"
+                                       "for (int i = 0; i < 300; i++) a[i] = i;\nprintf(\"%d\", a[299]);"),
+                             "nvidia", 1);
+  plant_warm_starts(program, {96, 160, 224, 288});
+  program.configure(8);
+  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_CRASH", "threads=96"},
+                                               {"STAND_IN_HANG", "threads=160"},
+                                               {"STAND_IN_SKIP", "threads=224"},
+                                               {"STAND_IN_REFUSE", "__launch_bounds__(288"}})));
+  const database::Key key = program.database().keys().at(0);
+  const std::vector<Trial> trials = program.database().trials(key);
+  const auto trial = [](const char* lanes, Verdict verdict, const char* detail) {
+    return testing::FieldsAre(HasSubstr(lanes), verdict, testing::_, HasSubstr(detail), testing::_);
+  };
+  EXPECT_THAT(trials, Contains(trial("(96)", Verdict::Crashed, "")));
+  EXPECT_THAT(trials, Contains(trial("(160)", Verdict::Hung, "stopped after")));
+  EXPECT_THAT(trials, Contains(trial("(224)", Verdict::Wrong, "element 1 of 'a' is 0 instead of 1")));
+  EXPECT_THAT(trials, Contains(trial("(288)", Verdict::NotCompiled, "STAND_IN_REFUSE")));
+  EXPECT_EQ(std::ranges::count(trials, Verdict::Verified, &Trial::verdict), 4);
+  EXPECT_EQ(program.report().regions.at(0).failed_trials, 4);
+  EXPECT_TRUE(program.report().verified);
+}
+
+TEST(TuneFaults, ARaceIsNamedAndLeftAlone) {
+  const TunedProgram program(
+      with_main("int previous[300];\nfor (int i = 0; i < 300; i++) previous[i] = i - 1;\n"
+                "#pragma acc parallel loop copy(a) copyin(previous)\n"
+                "for (int i = 1; i < 300; i++) a[i] = a[previous[i]] + 1;"));
+  ASSERT_TRUE(succeeded(program.tune()));
+  const report::Report report = program.report();
+  EXPECT_THAT(report.regions.at(0).notes, Contains(AllOf(HasSubstr("race"), HasSubstr("of 'a'"))));
+  EXPECT_THAT(report.patch, IsEmpty());
+  EXPECT_FALSE(report.verified);
+}
+
+TEST(TuneFaults, AWinnerThatChangesTheOutputIsDropped) {
+  // The program can tell that it runs tuned, as if a schedule had changed its result.
+  std::string source(kRowSums);
+  source.replace(source.find("  return argc"), 0, R"(printf("%d\n", *getenv("ACCTUNE_DB") != 0);)");
+  const TunedProgram program(source, "nvidia", 4);
+  ASSERT_TRUE(succeeded(program.tune()));
+  const report::Report report = program.report();
+  EXPECT_THAT(report.regions.at(0).notes, Contains(AllOf(HasSubstr("was dropped"), HasSubstr("'1' instead of '0'"))));
+  EXPECT_EQ(program.database().winners().at(0).schedule, report.regions.at(0).before_schedule);
+  EXPECT_FALSE(report.verified);
+}
+
+TEST(TuneFaults, AProgramThatFailsUntunedIsReported) {
+  const std::string kernel = kKernel;
+  const std::map<std::string, std::string> causes = {
+      {kernel + R"(fputs("no luck", stderr); abort();)", "'Aborted', having printed:\nno luck"},
+      {R"(puts("usage"); return 2;)", "exit status 2, having printed:\nusage"},
+      {"return 0;", "launched no kernel"},
+      {"#pragma acc parallel loop present(a)\nfor (int i = 0; i < 9; i++) a[i] = i;", "not present"},
+      {kernel + R"(return fopen("ran", "wx") ? 3 : 4;)", "exit status 3, and then with exit status 4"},
+      {"#pragma acc parallel loop colapse(2)\nfor (int i = 0; i < 9; i++) a[i] = i;", "a.c:5:"},
+  };
+  for (const auto& [body, cause] : causes) {
+    const TunedProgram program(with_main(body));
+    const Outcome outcome = program.tune({"--write", "a.c"});
+    EXPECT_EQ(outcome.exit_status, 1) << body;
+    EXPECT_THAT(outcome.errors, HasSubstr(cause));
+    EXPECT_EQ(program.read("a.c"), with_main(body));
+    EXPECT_FALSE(program.has("acctune-out/report.json"));
+  }
+}
+
+TEST(TuneFaults, WrongUsageAndBadFilesNameTheirCause) {
+  const TunedProgram program(with_main(kKernel));
+  const std::vector<std::tuple<Words, int, std::string>> cases = {
+      {{}, 2, "no sources"},
+      {{"a.c", "--exe", "a"}, 2, "not both"},
+      {{"--exe", "a", "-DN=1"}, 2, "'-DN=1'"},
+      {{"a.c", "--budget", "soon"}, 2, "'soon' is not a time"},
+      {{"a.c", "--device", "nvidia:x"}, 2, "unknown device"},
+      {{"a.c", "--stdin", "absent.txt"}, 1, "absent.txt"},
+      {{"--exe", "absent"}, 1, "absent"},
+      {{"--exe", "/bin/true"}, 1, "built with acctune"},
+      {{"a.c", "--db", "a.c"}, 1, "a.c"},
+  };
+  for (const auto& [words, status, cause] : cases) {
+    const Outcome outcome = program.tune(words);
+    EXPECT_EQ(outcome.exit_status, status) << cause;
+    EXPECT_THAT(outcome.errors, HasSubstr(cause));
+  }
+  EXPECT_EQ(program.read("a.c"), with_main(kKernel));
+}
+
+}  // namespace
+}  // namespace acctune::test

@@ -9,12 +9,15 @@ namespace {
 
 using Kind = Root::Kind;
 
+constexpr int kFewIterations = 2;
+
 /// The question whether two accesses overlap in different iterations of a loop. Atoms that change in the loop
 /// stand twice in it, the second access's under new numbers.
 class Overlap {
  public:
-  Overlap(const AccessMap& map, int loop, const Access& first, const Access& second)
-      : map_(map), loop_(loop), first_(first), second_(second) {}
+  /// With `soon`, loops whose length is not constant count only with their first few iterations.
+  Overlap(const AccessMap& map, int loop, const Access& first, const Access& second, bool soon = false)
+      : map_(map), loop_(loop), first_(first), second_(second), soon_(soon) {}
 
   bool is_possible(const Dimensions& dimensions) const {
     if (is_plainly_impossible(dimensions)) return false;
@@ -70,6 +73,9 @@ class Overlap {
         const auto side = [&](const Polynomial& bound) { return id < atom_count() ? bound : primed(bound); };
         if (atom.lower) system.non_negatives.push_back(Polynomial::of(id) - side(*atom.lower));
         if (atom.upper) system.non_negatives.push_back(side(*atom.upper) - Polynomial::of(id));
+        if (soon_ && atom.scope != kNoLoop && atom.lower && atom.upper && !(*atom.upper - *atom.lower).as_constant()) {
+          system.non_negatives.push_back(side(*atom.lower) + kFewIterations - Polynomial::of(id));
+        }
       }
     };
     for (const Polynomial& zero : system.zeros) bound_atoms_of(zero);
@@ -82,6 +88,7 @@ class Overlap {
   int loop_;
   const Access& first_;
   const Access& second_;
+  bool soon_;
 };
 
 /// The distinct accesses in the loop to memory that its iterations share.
@@ -150,6 +157,16 @@ bool can_pass(const AccessMap& map, const Dimensions& dimensions) {
   return !variables.empty() || are_apart(dimensions, Ranges(map, {}));
 }
 
+/// A guard that could pass only for a very short loop would hide a real dependence from the user.
+std::optional<Dimensions> separate_by_offset(const AccessMap& map, int loop, const Access& first,
+                                             const Access& second) {
+  constexpr std::int64_t kModestSize = 8;
+  Dimensions dimensions = split_dimensions(map, loop, first, second, Splitting::ByOffset);
+  const bool is_plausible =
+      first.row == second.row && are_apart(dimensions, Ranges(map, [](ir::VariableId) { return kModestSize; }));
+  return is_plausible ? std::optional(std::move(dimensions)) : std::nullopt;
+}
+
 class Prover {
  public:
   Prover(const AccessMap& map, const ir::Procedure& code, int loop) : map_(map), code_(code), loop_(loop) {}
@@ -180,8 +197,9 @@ class Prover {
   bool is_restrict(const Root& root) const { return root.kind == Kind::Parameter && code_[root.variable].is_restrict; }
 
   bool prove_within_object(const Access& first, const Access& second) {
-    const auto dimensions = separate(map_, loop_, first, second);
-    if (!dimensions || !can_pass(map_, *dimensions)) return false;
+    auto dimensions = separate(map_, loop_, first, second);
+    if (!dimensions || !can_pass(map_, *dimensions)) dimensions = separate_by_offset(map_, loop_, first, second);
+    if (!dimensions) return false;
     if (!dimensions->outer.empty() && std::ranges::find(result.dimensions, *dimensions) == result.dimensions.end()) {
       result.dimensions.push_back(*dimensions);
     }
@@ -239,7 +257,7 @@ std::optional<Conflict> find_certain_conflict(const AccessMap& map, const ir::Lo
     if (first.root.kind == Kind::Local && map.storage_scopes.at(first.root.variable) == kNoLoop) return false;
     const Dimensions dimensions = split_dimensions(map, loop.id, first, second, Splitting::BySymbolicStrides);
     return std::ranges::all_of(dimensions.outer, holds_only_counters) && holds_only_counters(dimensions.bytes) &&
-           !separate(map, loop.id, first, second);
+           !separate(map, loop.id, first, second) && Overlap(map, loop.id, first, second, true).is_possible(dimensions);
   });
 }
 

@@ -37,7 +37,7 @@ Dependence find_dependence(const AccessMap& map, const ir::Procedure& code, cons
 /// A conflict on the private storage of enclosing code, which a promise made for gangs does not rule out.
 std::optional<Conflict> find_private_conflict(const AccessMap& map, const ir::Loop& loop);
 
-/// A conflict that happens whenever the loop is long enough, whatever the data.
+/// A conflict that happens in the first few iterations, whatever the data.
 std::optional<Conflict> find_certain_conflict(const AccessMap& map, const ir::Loop& loop);
 
 }  // namespace acctune::analysis

@@ -43,6 +43,25 @@ void share_out(const Polynomial& steady, std::map<Stride, Dimension>& outer, Dim
   }
 }
 
+void split_by_strides(const std::vector<MovingTerm>& terms, const Polynomial& steady, bool by_all, Dimensions& result) {
+  std::map<Monomial, std::int64_t> divisors;
+  std::int64_t finest = INT64_MAX;
+  for (const MovingTerm& term : terms) {
+    divisors[term.factor] = std::gcd(divisors[term.factor], term.coefficient);
+    if (term.factor.empty()) finest = std::min(finest, std::abs(term.coefficient));
+  }
+  std::map<Stride, Dimension> outer;
+  for (const MovingTerm& term : terms) {
+    const bool in_bytes = term.factor.empty() && (!by_all || std::abs(term.coefficient) == finest);
+    const std::int64_t magnitude = in_bytes ? 1 : by_all ? std::abs(term.coefficient) : divisors[term.factor];
+    Dimension& dimension = in_bytes ? result.bytes : outer[{term.factor, magnitude}];
+    dimension.stride = Polynomial(magnitude, term.factor);
+    (term.is_first ? dimension.first : dimension.second) += Polynomial(term.coefficient / magnitude, {term.atom});
+  }
+  share_out(steady, outer, result.bytes);
+  for (auto& [stride, dimension] : outer) result.outer.push_back(std::move(dimension));
+}
+
 std::optional<long double> reach_of(const Dimension& dimension, const Ranges& ranges) {
   const auto first = ranges.of(dimension.first);
   const auto second = ranges.of(dimension.second);
@@ -82,23 +101,15 @@ Dimensions split_dimensions(const AccessMap& map, int loop, const Access& first,
     }
   }
 
-  std::map<Monomial, std::int64_t> divisors;
-  std::int64_t finest = INT64_MAX;
-  for (const MovingTerm& term : terms) {
-    divisors[term.factor] = std::gcd(divisors[term.factor], term.coefficient);
-    if (term.factor.empty()) finest = std::min(finest, std::abs(term.coefficient));
+  if (splitting == Splitting::ByOffset) {
+    for (const MovingTerm& term : terms) {
+      (term.is_first ? result.bytes.first : result.bytes.second) +=
+          Polynomial(term.coefficient, term.factor) * Polynomial::of(term.atom);
+    }
+    result.outer.push_back({.stride = steady, .first = Polynomial(1)});
+  } else {
+    split_by_strides(terms, steady, splitting == Splitting::ByAllStrides, result);
   }
-  const bool by_all = splitting == Splitting::ByAllStrides;
-  std::map<Stride, Dimension> outer;
-  for (const MovingTerm& term : terms) {
-    const bool in_bytes = term.factor.empty() && (!by_all || std::abs(term.coefficient) == finest);
-    const std::int64_t magnitude = in_bytes ? 1 : by_all ? std::abs(term.coefficient) : divisors[term.factor];
-    Dimension& dimension = in_bytes ? result.bytes : outer[{term.factor, magnitude}];
-    dimension.stride = Polynomial(magnitude, term.factor);
-    (term.is_first ? dimension.first : dimension.second) += Polynomial(term.coefficient / magnitude, {term.atom});
-  }
-  share_out(steady, outer, result.bytes);
-  for (auto& [stride, dimension] : outer) result.outer.push_back(std::move(dimension));
   return result;
 }
 

@@ -27,7 +27,11 @@ struct Dimensions {
   bool operator==(const Dimensions&) const = default;
 };
 
-enum class Splitting : std::uint8_t { BySymbolicStrides, ByAllStrides };
+enum class Splitting : std::uint8_t {
+  BySymbolicStrides,
+  ByAllStrides,
+  ByOffset,  ///< The accesses lie further apart than either moves, as a[i] and a[i + n] do.
+};
 
 /// Splits the distance between two accesses in different iterations of `loop`.
 Dimensions split_dimensions(const AccessMap& map, int loop, const Access& first, const Access& second,

@@ -101,6 +101,13 @@ TEST(Guards, TestThatSubscriptsStayInTheirRows) {
   EXPECT_FALSE(is_parallel_with(rows, {{"n", 8}, {"m", 9}}));
 }
 
+TEST(Guards, TestThatTwoPartsOfOneArrayStayApart) {
+  const std::string halves = "for (int i = 0; i < n; i++) a[i] = a[i + m];";
+  EXPECT_TRUE(is_parallel_with(halves, {{"n", 8}, {"m", 8}}));
+  EXPECT_FALSE(is_parallel_with(halves, {{"n", 8}, {"m", 7}}));
+  EXPECT_FALSE(is_parallel_with(halves, {{"n", 8}, {"m", -7}}));
+}
+
 TEST(Guards, WidenIndicesForHugeNests) {
   const Outline outline = in_function(
       "#pragma acc parallel loop collapse(2)\nfor (long i = 0; i < n; i++) for (long j = 0; j < m; j++) a[i * m + j] = "
@@ -117,6 +124,9 @@ TEST(Mistakes, NameRacesAndLostSums) {
               HasSubstr("add reduction(+:s)"));
   EXPECT_THAT(mistakes("#pragma acc parallel loop\nfor (int i = 0; i < n; i++) a[i] = a[i + m] + b[at[i]];"),
               Not(HasSubstr("race")));
+  EXPECT_EQ(mistakes("static double u[2][60][60];\n#pragma acc parallel loop\nfor (int i = 0; i < n; i++) for (int j = "
+                     "0; j < m; j++) u[0][i][j] = u[1][i][j];"),
+            "");
 }
 
 TEST(ImpliedSection, IsExactOrAbsent) {

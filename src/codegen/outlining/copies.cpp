@@ -17,7 +17,11 @@ constexpr size_t kMostCopiedNodes = 60;
 class Propagator {
  public:
   explicit Propagator(const Draft& draft) : known_(draft.known()) {
+    std::set<int> passed;
     ir::walk(draft.region.code.body, [&](const ir::Stmt& stmt) {
+      if (const auto* label = stmt.as<ir::Label>()) passed.insert(label->id);
+      if (const auto* jump = stmt.as<ir::Goto>(); jump != nullptr && passed.contains(jump->label))
+        repeated_labels_.insert(jump->label);
       if (const auto id = ir::assigned_by(stmt)) ++assignments_[*id];
       if (const auto* loop = stmt.as<ir::Loop>()) {
         for (const ir::Reduction& reduction : loop->reductions) reduced_.insert(reduction.variable);
@@ -26,9 +30,10 @@ class Propagator {
   }
 
   void visit(ir::Block& block) {
-    // A jump to a label could pass by an assignment.
-    const bool is_straight = std::ranges::none_of(block, [](const ir::Stmt& stmt) { return stmt.is<ir::Label>(); }) ||
-                             has_only_last_label(block);
+    // With a jump back, a value could outlive the values that it was computed from.
+    const bool is_straight = std::ranges::none_of(block, [&](const ir::Stmt& stmt) {
+      return stmt.is<ir::Label>() && repeated_labels_.contains(stmt.as<ir::Label>()->id);
+    });
     ir::VariableSet declared_here;
     for (ir::Stmt& stmt : block) {
       ir::for_each_expr(stmt, [&](Expr& expr) { expr = ir::rewrite(expr, ir::substitute(values_)); });
@@ -45,10 +50,6 @@ class Propagator {
   }
 
  private:
-  static bool has_only_last_label(const ir::Block& block) {
-    return std::ranges::find_if(block, [](const ir::Stmt& stmt) { return stmt.is<ir::Label>(); }) + 1 == block.end();
-  }
-
   void enter(ir::Loop& loop) {
     if (loop.declares_counter) steady_.insert(loop.counter);
     for (ir::Reduction& reduction : loop.reductions) {
@@ -74,6 +75,7 @@ class Propagator {
 
   ir::VariableSet known_;
   std::map<VariableId, int> assignments_;
+  std::set<int> repeated_labels_;
   ir::VariableSet reduced_;
   ir::VariableSet steady_;
   ir::Substitution values_;

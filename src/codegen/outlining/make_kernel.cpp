@@ -14,7 +14,7 @@ bool is_inside_gang_loop(const KernelAnalysis& found, const LoopAnalysis& loop) 
 /// With redundant gangs, what lies outside the gang loops is run whole by each gang, and encloses them as written.
 void choose_gang_loops(KernelAnalysis& found) {
   for (LoopAnalysis& loop : found.loops) {
-    loop.may_be_gang = loop.header.promise == ir::Promise::Independent && !is_inside_gang_loop(found, loop);
+    loop.may_be_gang = invites_gangs(loop.header) && !is_inside_gang_loop(found, loop);
     for (int outer = loop.parent; loop.may_be_gang && outer != analysis::kNoLoop; outer = found.loops[outer].parent) {
       found.loops[outer].freedom = Freedom::Sequential;
       found.loops[outer].obstacle = "every gang runs all of it, around a gang loop";

@@ -34,6 +34,11 @@ struct Piece {
   bool pins_gangs = false;
 };
 
+/// Whether gangs that reach the loop, and are in no other such loop, run each iteration once between them.
+inline bool invites_gangs(const ir::Loop& loop) {
+  return loop.promise == ir::Promise::Independent || loop.promise == ir::Promise::Auto;
+}
+
 /// Replaces calls by their callees, but for recursive ones, and globals by parameters.
 void inline_calls(Draft& draft, std::span<const ir::Module* const> modules, size_t home);
 

@@ -96,8 +96,7 @@ ir::VariableSet share_scalars(ir::Region& region, const Piece& piece) {
   ir::Procedure& code = region.code;
   ir::walk(code.body, [&](const ir::Stmt& stmt) {
     const auto* loop = stmt.as<ir::Loop>();
-    if (loop != nullptr &&
-        (loop->id == piece.gang_loop || (piece.has_redundant_gangs && loop->promise == ir::Promise::Independent))) {
+    if (loop != nullptr && (loop->id == piece.gang_loop || (piece.has_redundant_gangs && invites_gangs(*loop)))) {
       lift_reductions(region, *loop, !piece.has_redundant_gangs);
     }
   });

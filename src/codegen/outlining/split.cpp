@@ -17,14 +17,10 @@ using ir::VariableId;
 /// A loop of at most this many iterations is better run by one gang than launched again and again.
 constexpr std::int64_t kShortLoop = 1024;
 
-bool is_gang_loop(const ir::Stmt& stmt) {
-  return stmt.is<ir::Loop>() && stmt.as<ir::Loop>()->promise == ir::Promise::Independent;
-}
-
 /// Whether code that every gang runs leaves a mark for each gang.
 bool counts_gangs(const ir::Block& block, const ir::Region& region) {
   return std::ranges::any_of(block, [&](const ir::Stmt& stmt) {
-    if (is_gang_loop(stmt)) return false;
+    if (stmt.is<ir::Loop>() && invites_gangs(*stmt.as<ir::Loop>())) return false;
     const auto assigned = ir::assigned_by(stmt);
     const auto* store = stmt.as<ir::Store>();
     const auto is_reduced = [&](const ir::Reduction& reduction) {

@@ -84,13 +84,14 @@ class Writer {
     }
   }
 
-  std::string directive(const Scope& scope, const std::string& clauses) {
+  std::string directive(const Scope& scope) {
     std::string text = dice_.pick({"", " independent", " independent", " auto"});
     if (declares_sums_)
       text += fmt::format(" reduction(+:{}, weight) reduction(max:peak)", fmt::join(scope.sums, ", "));
     if (reduces_array_ && scope.depth == 0) text += " reduction(+:bins[1:6])";
-    const bool is_needed = !clauses.empty() || (reduces_array_ && scope.depth == 0);
-    return is_needed || dice_.chance(75) ? fmt::format("#pragma acc loop{}{}\n", text, clauses) : "";
+    // Under `parallel`, every gang would run a loop that has no directive.
+    const bool is_needed = scope.depth == 0 && (reduces_array_ || !is_kernels_);
+    return is_needed || dice_.chance(75) ? fmt::format("#pragma acc loop{}\n", text) : "";
   }
 
   static Scope inside(const Scope& outer) {
@@ -101,10 +102,10 @@ class Writer {
 
   std::string loop(const Scope& outer) {
     Scope scope = inside(outer);
-    const std::string start = directive(outer, "");
+    const std::string start = directive(outer);
     const std::string text = start + header(scope.depth, false);
     if (scope.depth < kDeepest && dice_.chance(45)) return text + " {\n" + loop(scope) + "}\n";
-    std::string body = scope.depth == 1 && dice_.chance(10) ? "last = i;\n" : "";
+    std::string body = scope.depth == 1 && !reduces_array_ && dice_.chance(10) ? "last = i;\n" : "";
     const bool keeps_last = !body.empty();
     for (int count = 1 + dice_.below(4); count > 0; --count) body += statement(scope);
     // Only a loop that promises nothing has to leave the last iteration's value.
@@ -151,7 +152,7 @@ class Writer {
         Scope summing = scope;
         summing.sums.push_back(name);
         const std::string start = value(scope);
-        const std::string inner = directive(summing, "") + header(next.depth, false);
+        const std::string inner = directive(summing) + header(next.depth, false);
         scope.values.push_back("(" + name + " & 7)");
         return fmt::format("long {0} = {1};\n{2} {{\n{0} += {3};\n{4}}}\n{5} += {0};\n", name, start, inner,
                            value(next), leaf(next), own(scope));
@@ -160,7 +161,7 @@ class Writer {
         const std::string size = dice_.pick<std::string>({"48", "700", std::string(kLimits.at(next.depth)) + " + 1"});
         return fmt::format(
             "{{\nlong {0}[{1}];\n{2}{3} {0}[{4}] = {5};\n{0}[{6}] = 5;\n{2}{3} {7} += {0}[{6} - {4}];\n}}\n", name,
-            size, directive(scope, ""), plain, counter, value(next), kLimits.at(next.depth), own(next));
+            size, directive(scope), plain, counter, value(next), kLimits.at(next.depth), own(next));
       }
       case 2:
         return fmt::format("if (({}) & 1) {{\n{}}} else {{\n{} += 3;\n}}\n", value(scope), loop(scope), own(scope));

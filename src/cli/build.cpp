@@ -2,11 +2,20 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "cli/driver.h"
+#include "cli/usage_error.h"
 
 namespace acctune::cli {
 
 CompilerArguments arguments_for(const Sources& sources) {
+  for (const std::filesystem::path& file : sources.files) {
+    if (!std::filesystem::exists(file) && !file.string().starts_with('@')) {
+      throw UserError(fmt::format("there is no file {}", file.string()),
+                      file.has_extension() ? "" : "if it is an argument of the program, put -- before it");
+    }
+  }
   std::vector<std::string> words = {"-O2"};
   words.insert(words.end(), sources.files.begin(), sources.files.end());
   words.insert(words.end(), sources.flags.begin(), sources.flags.end());
@@ -20,6 +29,10 @@ CompilerArguments arguments_for(const Sources& sources) {
 
 void build_program(const Sources& sources, const std::filesystem::path& program, bool quiet) {
   CompilerArguments arguments = arguments_for(sources);
+  if (arguments.stage != Stage::Link || !arguments.output.empty()) {
+    throw UsageError("-c, -S, -E and -o have no place here, since the program is built in a temporary folder",
+                     "to keep it, build it with 'acctune cc' and tune it with --exe");
+  }
   arguments.output = program;
   if (quiet) {
     arguments.warns = false;

@@ -22,7 +22,12 @@ bool is_compiler_flag(std::string_view word) {
   return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 && word != "-h";
 }
 
-ForeignWords take_foreign_words(Words& words) {
+bool expects_value(const CLI::App& command, const std::string& word) {
+  const CLI::Option* option = word.starts_with("--") ? command.get_option_no_throw(word) : nullptr;
+  return option != nullptr && option->get_expected_min() > 0;
+}
+
+ForeignWords take_foreign_words(const CLI::App& command, Words& words) {
   ForeignWords foreign;
   Words own;
   for (auto word = words.begin(); word != words.end(); ++word) {
@@ -32,7 +37,11 @@ ForeignWords take_foreign_words(Words& words) {
     }
     if (!is_compiler_flag(*word)) {
       own.push_back(*word);
+      if (expects_value(command, *word) && word + 1 != words.end()) own.push_back(*++word);
       continue;
+    }
+    if (command.get_option_no_throw('-' + *word) != nullptr) {
+      throw UsageError(fmt::format("unknown option '{}'", *word), fmt::format("did you mean '-{}'?", *word));
     }
     foreign.compiler_flags.push_back(*word);
     if (takes_next_word(*word)) {
@@ -42,6 +51,15 @@ ForeignWords take_foreign_words(Words& words) {
   }
   words = std::move(own);
   return foreign;
+}
+
+void refuse_unknown(const CLI::App& parent, const std::string& command) {
+  if (command.starts_with('-')) return;
+  std::vector<std::string_view> names;
+  for (const CLI::App* known : parent.get_subcommands({})) names.emplace_back(known->get_name());
+  if (std::ranges::find(names, command) != names.end()) return;
+  const std::string suggestion = suggest_name(command, names);
+  throw UsageError(fmt::format("unknown command '{}'", command), suggestion.empty() ? "see --help" : suggestion);
 }
 
 /// An option whose value is one of some names.
@@ -79,8 +97,11 @@ class CommandLine {
       compile(sort_arguments(command == "cc" ? ir::Language::C : ir::Language::Cxx, std::span(words).subspan(1)));
       return 0;
     }
-    refuse_unknown(command);
-    if (command == "tune" || command == "explain") foreign_ = take_foreign_words(words);
+    if (command == "fc") throw UserError("this release compiles C and C++, not Fortran");
+    if (command == "help") words = words.size() > 1 ? Words{words[1], "--help"} : Words{"--help"};
+    if (!words.empty()) refuse_unknown(app_, words[0]);
+    if (command == "db" && words.size() > 1) refuse_unknown(*app_.get_subcommand("db"), words[1]);
+    if (command == "tune" || command == "explain") foreign_ = take_foreign_words(*app_.get_subcommand(command), words);
     return parse_and_run(words.empty() ? Words{"--help"} : words) == 0 && !words.empty() ? 0 : 2;
   }
 
@@ -97,16 +118,6 @@ class CommandLine {
       throw UsageError(error.what(),
                        fmt::format("see 'acctune {}--help'", commands.empty() ? "" : commands[0]->get_name() + ' '));
     }
-  }
-
-  void refuse_unknown(const std::string& command) {
-    if (command.empty() || command.starts_with('-')) return;
-    std::vector<std::string_view> names;
-    for (const CLI::App* known : app_.get_subcommands({})) names.emplace_back(known->get_name());
-    if (std::ranges::find(names, command) != names.end()) return;
-    const std::string suggestion = suggest_name(command, names);
-    throw UsageError(fmt::format("unknown command '{}'", command),
-                     suggestion.empty() ? "see 'acctune --help'" : suggestion);
   }
 
   void add_driver(const std::string& name, std::string_view language, std::string_view file) {

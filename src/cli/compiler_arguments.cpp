@@ -117,6 +117,9 @@ class Sorter {
       if (forced_language_ == "none") forced_language_.clear();
     } else if (flag == "--host-compiler") {
       sorted_.host_compiler = value_of(flag, flag.size());
+    } else if (starts_with_any(flag, {"-Wp,-MD,", "-Wp,-MMD,"})) {
+      const size_t comma = flag.find(',', 4);
+      append(sorted_.dependency_flags, Words{flag.substr(4, comma - 4), "-MF", flag.substr(comma + 1)});
     } else if (is_dependency_flag(flag)) {
       take_dependency_flag(flag);
     } else if (!stage && !take_foreign_flag(flag == "-h" ? flag + value_of(flag, 2) : flag, sorted_)) {
@@ -149,11 +152,20 @@ class Sorter {
 }  // namespace
 
 bool takes_next_word(std::string_view flag) {
-  return is_among(flag,
-                  {"-I",         "-D",        "-U",       "-L",           "-l",       "-B",          "-T",
-                   "-u",         "-z",        "-e",       "-include",     "-imacros", "-isystem",    "-iquote",
-                   "-idirafter", "-isysroot", "-iprefix", "-iwithprefix", "-Xlinker", "-Xassembler", "-Xpreprocessor",
-                   "--param",    "--sysroot"});
+  return is_among(flag, {"-o",           "-x",
+                         "-MF",          "-MT",
+                         "-MQ",          "-I",
+                         "-D",           "-U",
+                         "-L",           "-l",
+                         "-B",           "-T",
+                         "-u",           "-z",
+                         "-e",           "-include",
+                         "-imacros",     "-isystem",
+                         "-iquote",      "-idirafter",
+                         "-isysroot",    "-iprefix",
+                         "-iwithprefix", "-Xlinker",
+                         "-Xassembler",  "-Xpreprocessor",
+                         "--param",      "--sysroot"});
 }
 
 CompilerArguments sort_arguments(ir::Language driver, std::span<const std::string> words) {

@@ -29,7 +29,7 @@ class Driver {
   void run_all() {
     if (arguments_.warns) warn_of_ignored_flags();
     if (arguments_.inputs.empty() || arguments_.stage == Stage::Preprocess) {
-      hand_over();
+      hand_over(arguments_.inputs);
       return;
     }
     check_output();
@@ -43,9 +43,9 @@ class Driver {
     auto translation = translations.begin();
     for (Input& input : arguments_.inputs) {
       if (input.language) {
-        input = {.path = compile_input(input, &*translation++), .flags_before = input.flags_before};
+        input = {.path = compile_input(input, *translation++), .flags_before = input.flags_before};
       } else if (!links()) {
-        compile_input(input, nullptr);
+        hand_over(std::span(&input, 1));
       }
     }
     if (links()) link();
@@ -70,12 +70,13 @@ class Driver {
     if (!arguments_.output.empty()) append(words, Words{"-o", arguments_.output});
   }
 
-  /// Preprocessing and questions such as --version are the host compiler's alone.
-  void hand_over() const {
-    Words words = compile_flags(arguments_);
-    if (arguments_.stage == Stage::Preprocess) words.emplace_back("-E");
+  /// Preprocessing, other languages and questions such as --version are the host compiler's alone.
+  void hand_over(std::span<const Input> inputs) const {
+    // With no input, gcc may still be asked about the linker, or to link libraries alone.
+    Words words = inputs.empty() ? arguments_.flags : compile_flags(arguments_);
+    if (!links()) words.emplace_back(stage_flag());
     append(words, arguments_.dependency_flags);
-    for (const Input& input : arguments_.inputs) append(words, words_of(input));
+    for (const Input& input : inputs) append(words, words_of(input));
     add_output(words);
     run_host(words);
   }
@@ -101,6 +102,7 @@ class Driver {
   }
 
   std::string_view stage_flag() const {
+    if (arguments_.stage == Stage::Preprocess) return "-E";
     if (arguments_.stage == Stage::CheckSyntax) return "-fsyntax-only";
     return arguments_.stage == Stage::Assemble ? "-S" : "-c";
   }
@@ -111,14 +113,14 @@ class Driver {
   }
 
   /// Returns the file that it made.
-  std::string compile_input(const Input& input, const frontend::Translation* translation) {
+  std::string compile_input(const Input& input, const frontend::Translation& translation) {
     const fs::path name = fs::path(input.path).filename();
     const std::string output = links() ? scratch_file(name.string() + ".o", "") : visible_output(input);
     Words words = compile_flags(arguments_);
     Input compiled = input;
-    if (translation != nullptr && translation->host_source) {
-      append(words, translation->host_flags);
-      compiled = {.path = scratch_file(name, *translation->host_source),
+    if (translation.host_source) {
+      append(words, translation.host_flags);
+      compiled = {.path = scratch_file(name, *translation.host_source),
                   .forced_language = input.language == ir::Language::C ? "c" : "c++"};
       // So that debug information names the user's file and not our copy.
       words.push_back(fmt::format("-ffile-prefix-map={}={}", compiled.path, input.path));

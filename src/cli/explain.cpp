@@ -132,8 +132,11 @@ std::string listing_of(const ExplainOptions& options, Translations translations)
 
 std::string explanation(Translations translations, codegen::TargetKind target) {
   std::string text;
+  std::string function;
   for (const OutlinedRegion& outlined : outline_regions(translations)) {
-    text += fmt::format("{}In {}:\n", text.empty() ? "" : "\n", outlined.region->function);
+    if (!text.empty()) text += '\n';
+    if (outlined.region->function != function) text += fmt::format("In {}:\n", outlined.region->function);
+    function = outlined.region->function;
     for (const Diagnostic& note : notes_on(outlined, target_of(target))) {
       text += fmt::format("{}:{}: {}\n", note.position.file.path(), note.position.line, note.message);
       if (!note.advice.empty()) text += fmt::format("  {}\n", note.advice);

@@ -96,6 +96,7 @@ void add_db(CLI::App& app) {
   const auto options = std::make_shared<Options>();
   CLI::App& db = *app.add_subcommand("db", "Inspect, exchange and shrink tuning databases");
   db.require_subcommand(1);
+  add_database(db, options->database);
   db.footer(
       "Examples:\n"
       "  acctune db show solver.c:16\n"

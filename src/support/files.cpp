@@ -61,7 +61,10 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 TemporaryFolder::TemporaryFolder(std::string_view prefix) {
-  std::string pattern = std::filesystem::temp_directory_path() / fmt::format("{}-XXXXXX", prefix);
+  std::error_code error;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
+  if (error) throw UserError("cannot use the folder that TMPDIR names: " + error.message());
+  std::string pattern = parent / fmt::format("{}-XXXXXX", prefix);
   if (::mkdtemp(pattern.data()) == nullptr) fail("create", pattern, errno);
   path_ = pattern;
 }

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 TEST(CommandLine, HelpHasExamples) {
   const Workspace workspace;
-  for (const Words& words : {Words{"--help"}, {"cc", "--help"}, {"explain", "-h"}, {"tune", "--help"}}) {
+  for (const Words& words : {Words{"--help"}, {"cc", "--help"}, {"explain", "-h"}, {"help", "tune"}}) {
     const Outcome outcome = workspace.acctune(words);
     EXPECT_TRUE(succeeded(outcome));
     EXPECT_THAT(outcome.output, HasSubstr("Examples:"));
@@ -20,6 +20,7 @@ TEST(CommandLine, HelpHasExamples) {
 
 TEST(CommandLine, WrongUsageExitsWithTwo) {
   const Workspace workspace;
+  workspace.write("a.c", "int main(void) { return 0; }\n");
   EXPECT_EQ(workspace.acctune({}).exit_status, 2);
   const std::vector<std::pair<Words, std::string>> mistakes = {
       {{"tuen"}, "did you mean 'tune'?"},
@@ -31,6 +32,9 @@ TEST(CommandLine, WrongUsageExitsWithTwo) {
       {{"tune", "--bugdet", "5s", "a.c"}, "--bugdet"},
       {{"tune", "--budget", "soon", "a.c"}, "soon"},
       {{"tune", "--device", "amd", "a.c"}, "amd"},
+      {{"tune", "-budget", "5s", "a.c"}, "did you mean '--budget'?"},
+      {{"tune", "--also", "-n 5", "a.c", "-o", "a"}, "--exe"},
+      {{"db", "lsit"}, "did you mean 'list'?"},
       {{"db"}, "acctune db --help"},
   };
   for (const auto& [words, cause] : mistakes) {
@@ -38,6 +42,12 @@ TEST(CommandLine, WrongUsageExitsWithTwo) {
     EXPECT_EQ(outcome.exit_status, 2) << cause;
     EXPECT_THAT(outcome.errors, HasSubstr(cause));
   }
+}
+
+TEST(CommandLine, AProgramArgumentAmongTheSourcesIsPointedOut) {
+  const Outcome outcome = Workspace().acctune({"tune", in_repository("kernels/laplace.c"), "100"});
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_THAT(outcome.errors, AllOf(HasSubstr("no file 100"), HasSubstr("put -- before it")));
 }
 
 TEST(Doctor, NamesEachPartAndFailsWithoutACompiler) {

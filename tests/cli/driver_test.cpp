@@ -69,6 +69,8 @@ TEST_F(Driver, SourcesWithOneNameDoNotCollide) {
 TEST_F(Driver, DependencyFilesNameTheUsersFiles) {
   ASSERT_TRUE(succeeded(acctune({"cc", "-c", "-MMD", "-Iinclude", "-DSCALE=2", "lib/sum.c", "-o", "lib/s.o"})));
   EXPECT_EQ(read("lib/s.d"), "lib/s.o: lib/sum.c include/limit.h\n");
+  ASSERT_TRUE(succeeded(acctune({"cc", "-c", "-Wp,-MMD,s.d", "-Iinclude", "-DSCALE=2", "lib/sum.c"})));
+  EXPECT_EQ(read("s.d"), "sum.o: lib/sum.c include/limit.h\n");
   ASSERT_TRUE(succeeded(acctune({"cc", "-c", "-MD", "-MT", "goal", "-MFmain.dep", "main.c"})));
   EXPECT_THAT(read("main.dep"), testing::AllOf(testing::StartsWith("goal: main.c"), HasSubstr("stdio.h")));
 }
@@ -94,6 +96,7 @@ TEST_F(Driver, FailuresExitWithOneAndLeaveNoOutput) {
       {{"cc", "-gpu=cc90,managed", "main.c"}, "no managed or unified memory"},
       {{"cc", "-static", "main.c"}, "shared library"},
       {{"cc", "model.f90"}, "not Fortran"},
+      {{"fc", "model.f90"}, "not Fortran"},
   };
   for (const auto& [words, cause] : failures) {
     const Outcome outcome = acctune(words, {{"LC_ALL", "C"}});
@@ -173,6 +176,18 @@ TEST_F(Driver, PkgConfigLetsAnotherCompilerLink) {
   write("Makefile", "LDLIBS = $(shell pkg-config --libs acctune)\nmain: main.o sum.o\n");
   ASSERT_TRUE(succeeded(run({"make", "CC=gcc"}, {{"PKG_CONFIG_PATH", prefix() / "lib/pkgconfig"}})));
   expect_offloaded_sum("./main");
+}
+
+TEST_F(Driver, OtherLanguagesGoToTheHostCompiler) {
+  write("empty.S", "#include \"limit.h\"\n");
+  ASSERT_TRUE(succeeded(acctune({"cc", "-c", "-MMD", "-Iinclude", "empty.S"})));
+  EXPECT_TRUE(has("empty.o"));
+  EXPECT_EQ(read("empty.d"), "empty.o: empty.S include/limit.h\n");
+}
+
+TEST_F(Driver, IsNotItsOwnHostCompiler) {
+  const Outcome outcome = acctune({"cc", "-c", "main.c"}, {{"ACCTUNE_CC", "/absent/acctune-cc"}});
+  EXPECT_THAT(outcome.errors, HasSubstr("cannot be its own host compiler"));
 }
 
 TEST_F(Driver, NeverOverwritesASource) {

@@ -25,6 +25,12 @@ constexpr double kLeastRaceRounds = 4;
 constexpr size_t kFirstProposals = 6;
 constexpr size_t kLongestDetail = 2000;
 
+/// Drawing the pool takes time too, and a short search tries only the best-predicted of it.
+size_t pool_size_for(const Settings& settings, Microseconds allowed) {
+  constexpr double kCandidatesPerSecond = 1000;
+  return static_cast<size_t>(std::min(static_cast<double>(settings.pool), kCandidatesPerSecond * seconds(allowed)));
+}
+
 class KernelSearch {
  public:
   KernelSearch(const Workshop& workshop, const Problem& problem, Microseconds allowed)
@@ -32,7 +38,7 @@ class KernelSearch {
         problem_(problem),
         allowed_(allowed),
         deadline_(allowed),
-        trials_(workshop, problem),
+        trials_(workshop, problem, pool_size_for(workshop.settings, allowed)),
         finding_{.group = problem.group().id,
                  .key = problem.key(),
                  .place = place_of(problem.group()),
@@ -74,6 +80,9 @@ class KernelSearch {
     return codegen::generate(situation.kernel, schedule, situation.facts, situation.target, options);
   }
 
+  /// On a CPU the compiler would take the processors from the variant that is being timed.
+  bool can_overlap() const { return problem_.situation().target.kind == codegen::TargetKind::Cuda; }
+
   Variant variant(size_t entry) { return {trials_[entry].text, trials_[entry].binary}; }
 
   /// Loads the capture and checks the baseline. Returns whether it is fit to compare variants with.
@@ -105,6 +114,7 @@ class KernelSearch {
     record(0, {.times = reference.times});
     finding_.baseline = finding_.best = finding_.standard = {baseline.text, baseline.trial->time};
 
+    if (can_overlap()) supply_compiler();
     if (check)
       return agrees_with_sequential({{ir::to_string(ir::Schedule{}), compiled[1].binary}, check->sampled, check_time});
     note(finding_.is_order_dependent
@@ -178,6 +188,7 @@ class KernelSearch {
   void supply_compiler() {
     const size_t most = std::min(workshop_.settings.batch, kFirstProposals + trials_.count() / 2);
     const size_t batch_size = divide_up(most, workshop_.compiler.threads());
+    is_spent_ = false;  // A late result may have been a gain, which gives the search new patience.
     while (!is_spent_ && under_way_ + std::min(batch_size, most / 2 + 1) <= most) {
       std::vector<CompileJob> batch;
       while (!is_spent_ && batch.size() < batch_size && under_way_ + batch.size() < most) {
@@ -201,8 +212,6 @@ class KernelSearch {
   }
 
   void explore() {
-    // On a CPU the compiler would take the processors from the variant that is being timed.
-    const bool overlaps = problem_.situation().target.kind == codegen::TargetKind::Cuda;
     const size_t first_count = trials_.count();
     const Stopwatch watch;
     Microseconds measuring{};
@@ -212,7 +221,8 @@ class KernelSearch {
     while (has_time()) {
       supply_compiler();
       if (under_way_ == 0) break;
-      for (const CompileResult& compiled : overlaps ? workshop_.compiler.take(50ms) : workshop_.compiler.take_all()) {
+      for (const CompileResult& compiled :
+           can_overlap() ? workshop_.compiler.take(50ms) : workshop_.compiler.take_all()) {
         // What is compiled is measured even late, if that is quick.
         if (!has_time() && trials_[0].trial->time * 100 > allowed_) break;
         const Stopwatch trial;

@@ -19,14 +19,17 @@ constexpr size_t kTurns = 4;
 constexpr size_t kRefinedLeaders = 3;
 constexpr size_t kTrialsBeforeRefining = 16;
 /// Less than this is as likely luck as a gain, and does not keep the search going.
-constexpr double kNoticeableGain = 0.01;
+constexpr double kNoticeableGain = 0.005;
+/// The standard schedules are few, and their turns would soon come to those predicted this many times slower than
+/// the baseline.
+constexpr double kHopeless = 8;
 
 }  // namespace
 
-Trials::Trials(const Workshop& workshop, const Problem& problem)
+Trials::Trials(const Workshop& workshop, const Problem& problem, size_t pool_size)
     : workshop_(workshop),
       problem_(problem),
-      pool_(schedule_space(problem.situation(), workshop.settings.pool, workshop.settings.seed)),
+      pool_(schedule_space(problem.situation(), pool_size, workshop.settings.seed)),
       strategy_(make_strategy(workshop.settings.strategy, pool_, workshop.settings.seed)),
       random_(workshop.settings.seed) {
   for (const Candidate& candidate : pool_) {
@@ -58,7 +61,7 @@ void Trials::recall_trials() {
     const std::optional<size_t> entry = find_or_add(trial.schedule);
     if (entry.value_or(0) != 0) take_in(*entry, std::move(trial));
   }
-  earlier_count_ = last_gain_ = count_;
+  earlier_count_ = last_gain_ = last_standard_gain_ = count_;
 }
 
 void Trials::recall_winners() {
@@ -102,7 +105,9 @@ void Trials::add_warm_start(const std::string& text) {
 std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
   return strategy_->propose([&](size_t candidate) {
     const Entry& known = entries_[candidate];
-    return (known.trial || !known.is_claimed) && (known.is_standard || !standard_only);
+    if (known.is_claimed && !known.trial) return false;
+    return !standard_only ||
+           (known.is_standard && pool_[candidate].predicted_cost < kHopeless * pool_[0].predicted_cost);
   });
 }
 
@@ -133,7 +138,8 @@ std::optional<size_t> Trials::choose() {
   if (1 + earlier_count_ + proposals_ >= settings.trials) return std::nullopt;
   if (settings.patience > 0 && count_ - last_gain_ >= settings.patience) return std::nullopt;
   std::optional<size_t> entry;
-  if (proposals_ % kTurns == 0) entry = choose_from_pool(true);
+  const bool standard_gains = settings.patience == 0 || count_ - last_standard_gain_ < settings.patience / 2;
+  if (proposals_ % kTurns == 0 && standard_gains) entry = choose_from_pool(true);
   if (proposals_ % kTurns == kTurns / 2 && count_ >= kTrialsBeforeRefining) entry = choose_neighbour();
   if (!entry) entry = choose_from_pool(false);
   return entry ? entry : choose_neighbour();
@@ -164,10 +170,12 @@ void Trials::take_in(size_t entry, database::Trial trial) {
   if (!tried.is_verified()) return;
   best_ = std::min(best_, tried.trial->time);
   if (tried.is_standard) best_standard_ = std::min(best_standard_, tried.trial->time);
-  if (best_ < best_at_last_gain_ * (1 - kNoticeableGain) ||
-      best_standard_ < best_standard_at_last_gain_ * (1 - kNoticeableGain)) {
-    best_at_last_gain_ = best_;
+  if (best_standard_ < best_standard_at_last_gain_ * (1 - kNoticeableGain)) {
     best_standard_at_last_gain_ = best_standard_;
+    last_gain_ = last_standard_gain_ = count_;
+  }
+  if (best_ < best_at_last_gain_ * (1 - kNoticeableGain)) {
+    best_at_last_gain_ = best_;
     last_gain_ = count_;
   }
 }

@@ -29,7 +29,7 @@ struct Entry {
 class Trials {
  public:
   /// Takes up this release's earlier trials of the problem, so that none is repeated.
-  Trials(const Workshop& workshop, const Problem& problem);
+  Trials(const Workshop& workshop, const Problem& problem, size_t pool_size);
   Trials(const Trials&) = delete;
   Trials& operator=(const Trials&) = delete;
 
@@ -87,6 +87,7 @@ class Trials {
   size_t earlier_count_ = 0;
   size_t proposals_ = 0;
   size_t last_gain_ = 0;
+  size_t last_standard_gain_ = 0;
 };
 
 }  // namespace acctune::search

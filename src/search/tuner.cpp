@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Of the budget, for confirming, unless one round alone takes more.
-constexpr double kConfirmationShare = 0.3;
+constexpr double kConfirmationShare = 0.25;
 /// With less than this, a search would do little but load its data.
 constexpr Microseconds kShortestSearch = 700ms;
 

@@ -21,7 +21,7 @@ constexpr Microseconds kStartingCost = 1ms;
 /// A trial repeats a launch for about this long.
 constexpr Microseconds kTrialTime = 4ms;
 /// Slower than its rival by this factor, a variant is not timed further.
-constexpr double kClearLoss = 1.5;
+constexpr double kClearLoss = 1.25;
 /// A CPU may report a cache that many other processes share.
 constexpr Bytes kLargestCache{96U << 20U};
 

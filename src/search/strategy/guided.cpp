@@ -18,6 +18,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// A process that is fitted to its own samples is too sure of what lies away from them.
 constexpr double kDoubt = 1.5;
 
+/// With this many samples a new fit changes little and costs much.
+constexpr size_t kSettled = 250;
+
 /// Among slow candidates the differences are huge and of no interest; left whole, they would dominate the fit.
 double squash_above(double level, double log_time) {
   constexpr double kHeadroom = 0.5;
@@ -56,7 +59,7 @@ class Guided : public Strategy {
     const std::vector<double> values = residuals();
     if (log_times_.size() >= next_fit_) {
       process_.fit(values);
-      next_fit_ = log_times_.size() + std::max<size_t>(4, log_times_.size() / 5);
+      next_fit_ = log_times_.size() + std::max<size_t>(4, log_times_.size() / (log_times_.size() < kSettled ? 5 : 2));
     }
     const std::vector<GaussianProcess::Belief> beliefs = process_.predict(values);
     const double best = best_so_far(beliefs, eligible);

@@ -179,6 +179,8 @@ int run_command_line(const std::string& program, std::vector<std::string> words)
     return fail(1, error.what());
   } catch (const InternalError& error) {
     return fail(1, error.what());
+  } catch (const std::logic_error& error) {
+    return fail(1, InternalError(error.what()).what());
   } catch (const std::exception& error) {
     return fail(1, UserError(error.what()).what());
   }

@@ -133,14 +133,18 @@ std::string listing_of(const ExplainOptions& options, Translations translations)
 std::string explanation(Translations translations, codegen::TargetKind target) {
   std::string text;
   std::string function;
+  std::set<std::string> said;  // Files that share a header repeat its regions.
   for (const OutlinedRegion& outlined : outline_regions(translations)) {
+    std::string lines;
+    for (const Diagnostic& note : notes_on(outlined, target_of(target))) {
+      lines += fmt::format("{}:{}: {}\n", note.position.file.path(), note.position.line, note.message);
+      if (!note.advice.empty()) lines += fmt::format("  {}\n", note.advice);
+    }
+    if (!said.insert(lines).second) continue;
     if (!text.empty()) text += '\n';
     if (outlined.region->function != function) text += fmt::format("In {}:\n", outlined.region->function);
     function = outlined.region->function;
-    for (const Diagnostic& note : notes_on(outlined, target_of(target))) {
-      text += fmt::format("{}:{}: {}\n", note.position.file.path(), note.position.line, note.message);
-      if (!note.advice.empty()) text += fmt::format("  {}\n", note.advice);
-    }
+    text += lines;
   }
   return text;
 }

@@ -11,6 +11,7 @@
 #include "cli/tune_sources.h"
 #include "cli/usage_error.h"
 #include "report/render.h"
+#include "runtime/device/devices.h"
 #include "search/interruption.h"
 #include "search/replay/worker.h"
 
@@ -42,16 +43,18 @@ search::Settings settings_of(const TuneOptions& options) {
   return settings;
 }
 
-/// With "auto" the program chooses as it always does.
+/// With "auto" the program chooses as it always does. Throws UserError if the device is missing.
 decltype(Command::environment) device_variables(const std::string& device) {
   if (device == "auto") return {};
   const std::string type = device.substr(0, device.find(':'));
   const std::string number = device.substr(std::min(type.size() + 1, device.size()));
-  const bool has_number = !number.empty() && number.find_first_not_of("0123456789") == std::string::npos;
+  const bool has_number =
+      !number.empty() && number.size() < 5 && number.find_first_not_of("0123456789") == std::string::npos;
   if (device != "multicore" && device != "nvidia" && (type != "nvidia" || !has_number)) {
     throw UsageError(fmt::format("unknown device '{}'", device),
                      "the devices are auto, nvidia, nvidia:N and multicore");
   }
+  if (type == "nvidia") runtime::describe_device(runtime::DeviceKind::Nvidia, has_number ? std::stoi(number) : 0);
   if (device == "nvidia") return {{"ACC_DEVICE_TYPE", type}};
   return {{"ACC_DEVICE_TYPE", type}, {"ACC_DEVICE_NUM", has_number ? number : "0"}};
 }

@@ -15,8 +15,8 @@
 namespace acctune::runtime {
 
 struct ObservedLaunch {
-  std::span<const std::string_view> modules;  ///< The serialised IR that codegen::outline_region was given,
-  size_t home = 0;                            ///< its other two arguments,
+  std::span<const std::string_view> modules;  ///< The serialised IR of all modules, in the order of registration;
+  size_t home = 0;                            ///< the other two arguments of codegen::outline_region;
   size_t region = 0;
   size_t kernel = 0;             ///< and an index into the Outline's kernels.
   const codegen::Kernel& code;   ///< That kernel; its address is the same at every launch.

@@ -7,7 +7,6 @@
 
 #include "runtime/device/thread_team.h"
 #include "runtime/jit/compiler.h"
-#include "search/deadline.h"
 #include "search/interruption.h"
 #include "support/files.h"
 
@@ -46,18 +45,32 @@ CompileQueue::CompileQueue(std::filesystem::path folder, const codegen::Target& 
 std::string CompileQueue::new_file() { return folder_ / fmt::format("{}.binary", files_++); }
 
 void CompileQueue::submit(std::vector<CompileJob> batch) {
-  batches_.push_back(std::async(std::launch::async, [batch = std::move(batch), target = target_, file = new_file()] {
-    return compile_batch(batch, target, file);
-  }));
+  Batch& started = batches_.emplace_back();
+  for (const CompileJob& job : batch) started.tags.push_back(job.tag);
+  started.results = std::async(std::launch::async, [jobs = std::move(batch), target = target_, file = new_file()] {
+    const Stopwatch watch;
+    Results results = compile_batch(jobs, target, file);
+    for (CompileResult& result : results) result.time = watch.elapsed();
+    return results;
+  });
+}
+
+std::vector<std::vector<size_t>> CompileQueue::overdue(Microseconds limit) const {
+  std::vector<std::vector<size_t>> late;
+  for (const Batch& batch : batches_) {
+    if (batch.age.elapsed() > limit && batch.results.wait_for(0s) != std::future_status::ready)
+      late.push_back(batch.tags);
+  }
+  return late;
 }
 
 Results CompileQueue::take(Microseconds patience) {
   const Deadline deadline(patience);
   Results results;
   while (true) {
-    batches_.remove_if([&](std::future<Results>& batch) {
-      if (batch.wait_for(0s) != std::future_status::ready) return false;
-      std::ranges::move(batch.get(), std::back_inserter(results));
+    batches_.remove_if([&](Batch& batch) {
+      if (batch.results.wait_for(0s) != std::future_status::ready) return false;
+      std::ranges::move(batch.results.get(), std::back_inserter(results));
       return true;
     });
     throw_if_interrupted();  // Ctrl-C ends a host compiler too, which is no fault of the variant.

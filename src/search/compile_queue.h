@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codegen/generate.h"
+#include "search/deadline.h"
 
 namespace acctune::search {
 
@@ -21,6 +22,7 @@ struct CompileResult {
   size_t tag = 0;
   std::string binary;  ///< The file that holds it; empty if the compiler refused.
   std::string error;
+  Microseconds time{};  ///< That its whole batch took.
 };
 
 class CompileQueue {
@@ -37,6 +39,8 @@ class CompileQueue {
   std::vector<CompileResult> take(Microseconds patience);
   /// Those of all batches.
   std::vector<CompileResult> take_all();
+  /// The tags of each batch that has been compiling for longer than `limit`.
+  std::vector<std::vector<size_t>> overdue(Microseconds limit) const;
   /// Forgets the batches under way. A compiler cannot be stopped, so the destructor still waits for them.
   void abandon() { abandoned_.splice(abandoned_.end(), batches_); }
 
@@ -44,14 +48,20 @@ class CompileQueue {
   std::string compile_text(const std::string& source);
 
  private:
+  struct Batch {
+    std::vector<size_t> tags;
+    Stopwatch age;
+    std::future<std::vector<CompileResult>> results;
+  };
+
   std::string new_file();
 
   std::filesystem::path folder_;
   codegen::Target target_;
   size_t threads_;
   size_t files_ = 0;
-  std::list<std::future<std::vector<CompileResult>>> batches_;
-  std::list<std::future<std::vector<CompileResult>>> abandoned_;
+  std::list<Batch> batches_;
+  std::list<Batch> abandoned_;
 };
 
 }  // namespace acctune::search

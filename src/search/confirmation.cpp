@@ -107,7 +107,7 @@ class Confirmer {
     return std::ranges::any_of(findings_, [&](const Finding& finding) { return is_changed(finding, contender); });
   }
 
-  void put_back(Finding& finding, Contender& contender, const std::string& why) {
+  static void put_back(Finding& finding, Contender& contender, const std::string& why) {
     finding.notes.push_back(
         fmt::format("'{}' was dropped: {}, {}", (finding.*contender.choice).schedule, contender.version.name, why));
     finding.*contender.choice = finding.baseline;

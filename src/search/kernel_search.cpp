@@ -19,6 +19,8 @@ using database::Verdict;
 using namespace std::chrono_literals;
 
 constexpr Microseconds kSavingInterval = 2s;
+/// A compiler cannot be stopped, and a few such batches would soon hold all its threads.
+constexpr Microseconds kSlowCompile = 1500ms;
 constexpr Microseconds kRaceTime = 400ms;
 constexpr double kLeastRaceRounds = 4;
 /// The model knows nothing at first, so few schedules are chosen before any result is in.
@@ -179,6 +181,8 @@ class KernelSearch {
   void measure(const CompileResult& compiled) {
     Entry& entry = trials_[compiled.tag];
     entry.binary = compiled.binary;
+    if (compiled.time > kSlowCompile)
+      log(fmt::format("{:.1f} s to compile the batch of {}", seconds(compiled.time), entry.text));
     record(compiled.tag, entry.binary.empty()
                              ? Reply{Verdict::NotCompiled, compiled.error}
                              : bench_->ask(Measure{variant(compiled.tag), trials_.best_time(entry.is_standard)}));
@@ -219,6 +223,8 @@ class KernelSearch {
     // However short the budget, one round is tried.
     const auto has_time = [&] { return time_to_explore().count() > 0 || trials_.count() == first_count; };
     while (has_time()) {
+      for (const auto& batch : workshop_.compiler.overdue(std::max(kSlowCompile, allowed_ / 20)))
+        trials_.avoid_bulk_of(batch);
       supply_compiler();
       if (under_way_ == 0) break;
       for (const CompileResult& compiled :

@@ -159,6 +159,7 @@ class Comparison {
 
   void compare_line(Place place) {
     std::vector<Tokens> wanted;
+    wanted.reserve(untuned_.size());
     for (const Lines& lines : untuned_) wanted.push_back(tokens_of(lines[place.in(lines)]));
     const Tokens& want = wanted.front();
     const size_t number = place.in(tuned_) + 1;

@@ -23,6 +23,16 @@ constexpr double kNoticeableGain = 0.005;
 /// The standard schedules are few, and their turns would soon come to those predicted this many times slower than
 /// the baseline.
 constexpr double kHopeless = 8;
+constexpr double kTrivialBulk = 16;
+
+/// How many copies of its innermost statements the schedule asks the compiler for, at most.
+double bulk_of(const ir::Schedule& schedule) {
+  double copies = 1;
+  for (const ir::Nest& nest : schedule.nests) {
+    for (const ir::Axis& axis : nest.axes) copies *= axis.work * std::max(axis.unroll, 1);
+  }
+  return copies;
+}
 
 }  // namespace
 
@@ -105,7 +115,7 @@ void Trials::add_warm_start(const std::string& text) {
 std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
   return strategy_->propose([&](size_t candidate) {
     const Entry& known = entries_[candidate];
-    if (known.is_claimed && !known.trial) return false;
+    if (!known.trial && (known.is_claimed || bulk_of(known.schedule) >= bulk_limit_)) return false;
     return !standard_only ||
            (known.is_standard && pool_[candidate].predicted_cost < kHopeless * pool_[0].predicted_cost);
   });
@@ -121,8 +131,9 @@ std::optional<size_t> Trials::choose_neighbour() {
     }
     for (std::vector<ir::Schedule>& untried = refined_[centre]; !untried.empty();) {
       const std::string text = ir::to_string(untried.back());
+      const bool is_light = bulk_of(untried.back()) < bulk_limit_;
       untried.pop_back();
-      if (const auto entry = claim(text)) return entry;
+      if (const auto entry = is_light ? claim(text) : std::nullopt) return entry;
     }
   }
   return std::nullopt;
@@ -151,6 +162,13 @@ std::optional<size_t> Trials::propose() {
   entries_[*entry].is_claimed = true;
   ++proposals_;
   return entry;
+}
+
+void Trials::avoid_bulk_of(const std::vector<size_t>& batch) {
+  // Below twice the bulk of the best, it is the kernel that is slow to compile, and not the schedule.
+  double bulk = 2 * std::max(bulk_of(entries_[ranking().front()].schedule), kTrivialBulk) + 1;
+  for (const size_t entry : batch) bulk = std::max(bulk, bulk_of(entries_[entry].schedule));
+  bulk_limit_ = std::min(bulk_limit_, bulk);
 }
 
 std::string Trials::why_ended() const {

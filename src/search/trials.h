@@ -41,6 +41,8 @@ class Trials {
   /// The next to try: first what won at other shapes and on other devices, then the strategy's choice.
   /// Nullopt if none is left, if enough have been tried, or if the search has stopped gaining.
   std::optional<size_t> propose();
+  /// The batch takes too long to compile: nothing as bulky as its bulkiest will be proposed again.
+  void avoid_bulk_of(const std::vector<size_t>& batch);
   /// Why propose() has ended.
   std::string why_ended() const;
 
@@ -83,6 +85,7 @@ class Trials {
   Microseconds best_standard_ = Microseconds::max();
   Microseconds best_at_last_gain_ = Microseconds::max();
   Microseconds best_standard_at_last_gain_ = Microseconds::max();
+  double bulk_limit_ = std::numeric_limits<double>::infinity();
   size_t count_ = 0;
   size_t earlier_count_ = 0;
   size_t proposals_ = 0;

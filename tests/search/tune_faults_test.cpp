@@ -108,6 +108,7 @@ TEST(TuneFaults, WrongUsageAndBadFilesNameTheirCause) {
       {{"--exe", "a", "-DN=1"}, 2, "'-DN=1'"},
       {{"a.c", "--budget", "soon"}, 2, "'soon' is not a time"},
       {{"a.c", "--device", "nvidia:x"}, 2, "unknown device"},
+      {{"a.c", "--device", "nvidia:7"}, 1, "error: there is no nvidia device number 7"},
       {{"a.c", "--stdin", "absent.txt"}, 1, "absent.txt"},
       {{"--exe", "absent"}, 1, "absent"},
       {{"--exe", "/bin/true"}, 1, "built with acctune"},

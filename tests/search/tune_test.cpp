@@ -108,6 +108,45 @@ TEST(Tune, TakesABuiltProgramWithItsInputAndASteadyExitStatus) {
   EXPECT_THAT(program.read("acctune-out/tuned.patch"), Not(IsEmpty()));
 }
 
+TEST(Tune, TunesRegionsInSeveralFilesAndCopiesEverySource) {
+  std::string source(kRowSums);
+  source.replace(source.find("  printf"), 0, "  scale(n, sums);\n");
+  const TunedProgram program("#include \"scale.h\"\n" + source, "nvidia", 3);
+  program.configure(3, "least_share = 0");
+  program.write("scale.h", "void scale(int n, double *x);\n");
+  program.write("lib/twice.c", "#pragma acc routine seq\ndouble twice(double x) { return 2 * x; }\n");
+  program.write("lib/plain.c", "int unused;\n");
+  program.write("lib/scale.c", R"(#pragma acc routine seq
+double twice(double x);
+void scale(int n, double *x) {
+#pragma acc parallel loop copy(x[0:n])
+  for (int i = 0; i < n; i++) x[i] = twice(x[i]);
+}
+)");
+  ASSERT_TRUE(succeeded(program.tune({"lib/twice.c", "a.c", "lib/scale.c", "lib/plain.c"})));
+  const report::Report report = program.report();
+  ASSERT_EQ(report.regions.size(), 2);
+  EXPECT_LT(report.regions[0].directives, report.regions[0].before);
+  EXPECT_EQ(report.regions[1].shape, "40");
+  EXPECT_THAT(report.compared, Contains(HasSubstr("4 variants")));
+  for (const std::string name : {"twice.c", "scale.c", "plain.c"})
+    EXPECT_TRUE(program.has("acctune-out/tuned/" + name));
+}
+
+TEST(Tune, ComparesThroughTheHostWhenTheDeviceIsFull) {
+  const TunedProgram program(R"(#include <stdio.h>
+static char big[40000000];
+int main(void) {
+#pragma acc parallel loop copy(big)
+  for (int i = 0; i < 100; i++) big[39999900 + i] += i;
+  printf("%d\n", big[39999999]);
+}
+)",
+                             "nvidia", 2);
+  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "75000000"}})));
+  EXPECT_THAT(program.report().compared, Contains(HasSubstr("1 variant")));
+}
+
 TEST(Tune, AMacroIsTunedThroughTheDatabaseAlone) {
   std::string source(kRowSums);
   const size_t begin = source.find("#pragma");

@@ -64,6 +64,7 @@ class Execution {
     Stream& stream = queue_.stream();
     context_.queues.wait_for_all();
     const ObservedLaunch observed{.modules = region_.modules,
+                                  .home = region_.home,
                                   .region = region_.index,
                                   .kernel = kernel,
                                   .code = *plan->kernel,

@@ -73,9 +73,11 @@ Region outline(Module& home, size_t index) {
   const std::vector<Module*> modules = modules_for(home, source);
   Region region{.id = registry().region_count++, .index = index, .construct = source.construct};
   std::vector<const ir::Module*> read;
-  for (Module* module : modules) {
-    read.push_back(&module->read());
-    region.modules.push_back(module->bytes());
+  read.reserve(modules.size());
+  for (Module* module : modules) read.push_back(&module->read());
+  for (const Module& module : registry().modules) {
+    if (&module == &home) region.home = region.modules.size();
+    region.modules.push_back(module.bytes());
   }
   region.outline = codegen::outline_region(read, 0, index);
   for (const ir::Parameter& parameter : source.parameters) region.live_after.push_back(parameter.live_after);

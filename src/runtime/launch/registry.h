@@ -16,7 +16,8 @@ namespace acctune::runtime {
 struct Region {
   size_t id = 0;  ///< Counts from 0 across modules.
   size_t index = 0;
-  std::vector<std::string_view> modules;  ///< Those that it was outlined with, its own first.
+  std::vector<std::string_view> modules;  ///< All that were registered when it was outlined, in that order,
+  size_t home = 0;                        ///< and which of them holds it.
   ir::Construct construct = ir::Construct::Parallel;
   codegen::Outline outline;
   std::vector<bool> live_after;                ///< By Host parameter.

@@ -38,6 +38,11 @@ void Operation::await(Queue& other) {
 }
 
 void Operation::use(Entry& entry) {
+  // Programs put synchronous regions inside `data async`, and get away with it where small copies are quick.
+  if (entry.sender != nullptr && queue.is_synchronous()) {
+    if (!entry.sender->has_finished(entry.sent_at)) queue.join(*entry.sender);
+    entry.sender = nullptr;
+  }
   if (std::ranges::find(entry.users, &queue) == entry.users.end()) entry.users.push_back(&queue);
 }
 

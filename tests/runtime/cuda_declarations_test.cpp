@@ -58,6 +58,7 @@ TEST(CudaDeclarations, HaveTheConstantsOfTheHeaders) {
       {kFunctionConstantBytes, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES},
       {kFunctionLocalBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES},
       {kFunctionRegisters, CU_FUNC_ATTRIBUTE_NUM_REGS},
+      {kStackSizeLimit, CU_LIMIT_STACK_SIZE},
       {kPointerMemoryType, CU_POINTER_ATTRIBUTE_MEMORY_TYPE},
       {kHostMemory, CU_MEMORYTYPE_HOST},
       {kDeviceMemory, CU_MEMORYTYPE_DEVICE},

@@ -74,11 +74,18 @@ TEST_F(Queues, DataLeavesOnlyAfterTheQueuesThatUseIt) {
   EXPECT_EQ(a[1], 1);
 }
 
+TEST_F(Queues, SynchronousWorkWaitsForDataThatIsStillArriving) {
+  const std::vector<int> a = counting(4, 20);
+  acc_copyin_async(a.data(), 16, 1);
+  EXPECT_EQ(device_copy(a[1]), 21);
+}
+
 TEST_F(Queues, TheDefaultQueueCanBeChanged) {
   std::vector<int> a = counting(4);
   acc_copyin(a.data(), 16);
   a[1] = -1;
   const int initial = acc_get_default_async();
+  EXPECT_GE(initial, 0);
   acc_set_default_async(6);
   acc_update_self_async(a.data(), 16, acc_async_noval);
   acc_set_default_async(acc_async_default);

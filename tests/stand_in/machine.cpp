@@ -162,3 +162,4 @@ Result cuDevicePrimaryCtxRelease_v2(int device) {
 
 Result cuCtxGetCurrent(Handle* context) { return answer(context, current_gpu()); }
 Result cuCtxSetCurrent(Handle context) { return answer(&current_gpu(), static_cast<Gpu*>(context)); }
+Result cuCtxSetLimit(int limit, size_t) { return limit == kStackSizeLimit ? kSuccess : kInvalidValue; }

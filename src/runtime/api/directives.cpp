@@ -52,11 +52,9 @@ void* acctune_data_begin(acctune_site* site, const Item* items, int count, const
 void acctune_data_end(void** handle) {
   const std::unique_ptr<DataRegion> region(static_cast<DataRegion*>(std::exchange(*handle, nullptr)));
   if (!region) return;
-  // The initial default queue has the number acc_async_noval, which as an argument means the current default.
-  const int async = region->queue == acc_async_noval ? acc_async_default : region->queue;
   guarded(region->caller, [&] {
     operate(
-        region->context, region->caller, on_queue(async),
+        region->context, region->caller, on_queue(region->queue),
         [&](Operation& operation) { leave(operation, region->claims); }, Visit::Uncounted);
   });
 }

@@ -127,6 +127,10 @@ class Entering {
     } else if (copies_in(item)) {
       copy_in(claim);
     }
+    if (Queue& queue = operation_.queue; copies_in(item) && !queue.is_synchronous()) {
+      entry.sender = &queue;
+      entry.sent_at = queue.position();
+    }
     is_whole_copy_[&entry] = copies_in(item) && layout_of(item).repeats.empty();
   }
 

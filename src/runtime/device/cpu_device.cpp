@@ -144,6 +144,8 @@ class CpuDevice final : public Device {
   std::unique_ptr<Event> make_event(EventUse) override { return std::make_unique<CpuEvent>(); }
   std::unique_ptr<Program> load(const std::string& binary) override { return std::make_unique<CpuProgram>(binary); }
 
+  void allow_recursion() override {}
+
   void prepare_transfers() override {
     const std::scoped_lock lock(mutex_);
     if (!team_) team_.emplace(std::min(info_.target.processors, kMaxCopyingThreads));

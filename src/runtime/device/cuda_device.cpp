@@ -149,6 +149,13 @@ class CudaDevice final : public Device {
     return std::make_unique<CudaProgram>(api_, binary);
   }
 
+  void allow_recursion() override {
+    constexpr size_t kStackBytes = 8U << 10U;
+    const cuda::Result result = api_->cuCtxSetLimit(cuda::kStackSizeLimit, kStackBytes);
+    // The driver's own stack of 1 KiB may be enough.
+    if (result != cuda::kOutOfMemory) check(result, "give the GPU's threads a stack");
+  }
+
   void prepare_transfers() override {
     const std::scoped_lock lock(staging_mutex_);
     if (!staging_) staging_.emplace(*this);

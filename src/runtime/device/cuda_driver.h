@@ -36,6 +36,8 @@ constexpr int kFunctionConstantBytes = 2;
 constexpr int kFunctionLocalBytes = 3;
 constexpr int kFunctionRegisters = 4;
 
+constexpr int kStackSizeLimit = 0;
+
 constexpr int kPointerMemoryType = 2;
 constexpr int kHostMemory = 1;
 constexpr int kDeviceMemory = 2;
@@ -98,6 +100,7 @@ struct Access {
   X(cuDevicePrimaryCtxRelease_v2, int)                                                                             \
   X(cuCtxGetCurrent, Handle*)                                                                                      \
   X(cuCtxSetCurrent, Handle)                                                                                       \
+  X(cuCtxSetLimit, int, size_t)                                                                                    \
   X(cuMemGetInfo_v2, size_t*, size_t*)                                                                             \
   X(cuMemAlloc_v2, Address*, size_t)                                                                               \
   X(cuMemFree_v2, Address)                                                                                         \

@@ -148,6 +148,8 @@ class Device {
   virtual std::unique_ptr<Event> make_event(EventUse use) = 0;
   /// Takes what compile() made for this device's target.
   virtual std::unique_ptr<Program> load(const std::string& binary) = 0;
+  /// Gives threads a stack for recursive calls, whose depth the compiler cannot know. It costs much memory.
+  virtual void allow_recursion() = 0;
   /// Pays now what the first large transfer would cost on top of the others.
   virtual void prepare_transfers() = 0;
 };

@@ -175,6 +175,7 @@ const Variant& Planner::load(codegen::KernelCode code, const codegen::Kernel& ke
     binary = compile(source, target).binary;
     cache_.store(source, *binary);
   }
+  if (!kernel.functions.empty()) device_.allow_recursion();
   std::unique_ptr<Program> program = device_.load(*binary);
   const Function function = program->function(code.entry);
   return *variants_.emplace_back(std::make_unique<Variant>(Variant{std::move(code), std::move(program), function}));

@@ -25,6 +25,7 @@ class Queue {
   int number() const { return number_; }
   bool is_synchronous() const;
   bool is_busy() const { return is_lent_ || finished_ != submitted_; }
+  bool has_finished(Position position) const { return finished_ >= position; }
   /// Whether the host may leave a write to its own memory until the program waits for this queue.
   bool can_defer() const { return !is_synchronous() && !is_lent_ && device_.works_in_background(); }
 

@@ -7,7 +7,8 @@
 namespace acctune::runtime {
 namespace {
 
-constexpr int kInitialQueue = acc_async_noval;
+/// Programs take it for a queue number and count on from it. It is far from those that they pick themselves.
+constexpr int kInitialQueue = 1 << 30;
 thread_local int default_queue = kInitialQueue;
 
 }  // namespace

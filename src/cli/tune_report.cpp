@@ -44,7 +44,7 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
   return region;
 }
 
-/// A row for each group that mattered, and for the longest group of every other kernel.
+/// A row for the longest group of each kernel, and for any other that was searched or runs otherwise now.
 std::vector<report::Region> regions_of(const search::Tuning& tuning) {
   std::vector<const LaunchGroup*> groups;
   for (const auto& [id, group] : tuning.confirmation.groups.untuned) groups.push_back(&group);
@@ -54,7 +54,9 @@ std::vector<report::Region> regions_of(const search::Tuning& tuning) {
   for (const LaunchGroup* group : groups) {
     report::Region region = region_of(*group, tuning);
     const bool is_longest = shown.insert(group->id.kernel).second;
-    if (is_longest || region.trials > 0 || !region.notes.empty()) regions.push_back(std::move(region));
+    if (!is_longest && region.trials == 0) region.notes.clear();
+    if (is_longest || region.trials > 0 || region.after_schedule != region.before_schedule)
+      regions.push_back(std::move(region));
   }
   std::ranges::sort(regions, {},
                     [](const report::Region& region) { return std::tie(region.file, region.line, region.shape); });
@@ -63,16 +65,20 @@ std::vector<report::Region> regions_of(const search::Tuning& tuning) {
 
 std::vector<std::string> checks_of(const search::Tuning& tuning) {
   int variants = 0;
+  int covered = 0;
   double rounding = 0;
   std::vector<std::string> coverages;
   for (const Finding& finding : tuning.findings) {
     variants += finding.compared_trials;
     if (finding.compared_trials > 0) rounding = std::max(rounding, finding.rounding);
-    if (finding.sequential_coverage > 0) {
+    if (finding.sequential_coverage == 1) {
+      ++covered;
+    } else if (finding.sequential_coverage > 0) {
       coverages.push_back(
-          fmt::format("{} in {:.3g}% of its iterations", finding.place, 100 * finding.sequential_coverage));
+          fmt::format("{:.3g}% of the iterations of {}", 100 * finding.sequential_coverage, finding.place));
     }
   }
+  if (covered > 0) coverages.push_back(fmt::format("100% of {} kernel{}", covered, covered == 1 ? "" : "s"));
   std::vector<std::string> checks;
   if (variants > 0) {
     checks.push_back(

@@ -7,6 +7,7 @@
 
 #include "database/database.h"
 #include "search/agreement.h"
+#include "search/problem.h"
 #include "search/statistics.h"
 
 namespace acctune::search {
@@ -17,6 +18,7 @@ using runtime::KernelId;
 using Times = std::vector<Microseconds>;
 using Groups = std::map<runtime::GroupId, runtime::LaunchGroup>;
 
+constexpr const char* kSlowerInProgram = "the kernel was slower in the program";
 constexpr size_t kRunsInRound = 3;
 /// A slowdown is believed only if every one of this many tuned runs is slower than every untuned one.
 constexpr size_t kRoundsToVeto = 5;
@@ -152,17 +154,24 @@ class Confirmer {
     return run;
   }
 
-  void write_database(const Contender& contender) const {
+  /// Equal kernels in two places share a record, which goes to the one that takes longer.
+  std::vector<database::Winner> winners_of(const Contender& contender) const {
     std::vector<database::Winner> winners;
-    if (&contender == &database_) winners = plan_.other_winners;
-    std::erase_if(winners, [&](const database::Winner& winner) {
-      return std::ranges::count(findings_, winner.key, &Finding::key) > 0;
-    });
+    const auto add = [&](const database::Winner& winner) {
+      if (std::ranges::count(winners, winner.key, &database::Winner::key) == 0) winners.push_back(winner);
+    };
     for (const Finding& finding : findings_) {
-      if (&contender == &database_ || is_changed(finding, contender)) {
-        winners.push_back(winner_of(finding, finding.*contender.choice));
-      }
+      if (&contender == &database_ || is_changed(finding, contender))
+        add(winner_of(finding, finding.*contender.choice));
     }
+    if (&contender == &database_) std::ranges::for_each(pinned_, add);
+    return winners;
+  }
+
+  void write_database(const Contender& contender) const {
+    std::vector<database::Winner> winners = winners_of(contender);
+    if (&contender == &database_)
+      winners.insert(winners.begin(), plan_.other_winners.begin(), plan_.other_winners.end());
     database::write_winners(contender.version.database, winners);
   }
 
@@ -200,22 +209,44 @@ class Confirmer {
     prepare(directives_);
   }
 
+  bool is_slower(Microseconds time, Microseconds rival) const { return time > rival * (1 + settings_.least_gain); }
+
+  /// A size that was not searched takes the nearest record, unless it has one that keeps its default.
+  void pin_default(const runtime::LaunchGroup& group) {
+    const Choice untuned{group.schedule, group.median};
+    const database::Key key{group.hash, survey_.profile().device.key, group.shape};
+    pinned_.push_back(
+        winner_of({.key = key, .place = place_of(group), .baseline = untuned, .standard = untuned}, untuned));
+    database_.is_ready = false;
+  }
+
+  void weigh_record(const runtime::LaunchGroup& untuned, const runtime::LaunchGroup& tuned) {
+    const bool loses = tuned.schedule != untuned.schedule && is_slower(tuned.median, untuned.median);
+    const auto finding = std::ranges::find(findings_, untuned.id, &Finding::group);
+    if (finding == findings_.end()) {
+      if (loses) pin_default(untuned);
+      return;
+    }
+    if (loses && is_changed(*finding, database_)) put_back(*finding, database_, kSlowerInProgram);
+    const auto standard = directives_.groups.find(untuned.id);
+    if (!is_changed(*finding, directives_) || standard == directives_.groups.end()) return;
+    if (finding->best.schedule != finding->standard.schedule &&
+        is_slower(std::min(tuned.median, untuned.median), standard->second.median)) {
+      finding->best = finding->standard;
+      database_.is_ready = false;
+    }
+  }
+
   /// A replay is not the program: its data, its cache and its neighbours differ. Returns whether anything changed.
   bool put_back_slower_kernels() {
-    const auto loses = [&](const Contender& contender, const Contender& rival, const Finding& finding) {
+    put_back_if(directives_, kSlowerInProgram, [&](const Finding& finding) {
       const KernelId& kernel = finding.group.kernel;
-      return time_of(contender.groups, kernel) > time_of(rival.groups, kernel) * (1 + settings_.least_gain);
-    };
-    const std::string why = "the kernel was slower in the program";
-    for (Contender* contender : {&directives_, &database_}) {
-      if (contender->is_untuned) continue;
-      put_back_if(*contender, why, [&](const Finding& finding) { return loses(*contender, untuned_, finding); });
-    }
-    for (Finding& finding : findings_) {
-      if (directives_.is_untuned || !is_changed(finding, directives_)) continue;
-      if (finding.best.schedule == finding.standard.schedule || !loses(database_, directives_, finding)) continue;
-      finding.best = finding.standard;
-      database_.is_ready = false;
+      return is_slower(time_of(directives_.groups, kernel), time_of(untuned_.groups, kernel));
+    });
+    for (const auto& [id, tuned] : database_.groups) {
+      if (const auto untuned = untuned_.groups.find(id); untuned != untuned_.groups.end()) {
+        weigh_record(untuned->second, tuned);
+      }
     }
     return !database_.is_ready || !directives_.is_ready;
   }
@@ -258,8 +289,8 @@ class Confirmer {
     }
     result_.rounds = static_cast<int>(rounds);
     for (Contender* contender : {&database_, &directives_}) {
-      const bool is_slower = seems_slower(*contender, &Contender::active) || seems_slower(*contender, &Contender::wall);
-      if (is_slower && rounds >= kRoundsToVeto) {
+      const bool loses = seems_slower(*contender, &Contender::active) || seems_slower(*contender, &Contender::wall);
+      if (loses && rounds >= kRoundsToVeto) {
         put_back_if(*contender, "the whole program was slower", [](const Finding&) { return true; });
       }
     }
@@ -279,6 +310,7 @@ class Confirmer {
     result_.active = {median(untuned_.active), median(database.active), median(directives.active)};
     result_.wall = {median(untuned_.wall), median(database.wall), median(directives.wall)};
     result_.transferred = {untuned_.transferred, database.transferred, directives.transferred};
+    result_.winners = winners_of(database_);
     result_.compared_words = last_judgement_.compared_words;
     std::ranges::copy(last_judgement_.masked, std::back_inserter(result_.notes));
     return std::move(result_);
@@ -294,6 +326,7 @@ class Confirmer {
   Contender untuned_;
   Contender database_;
   Contender directives_;
+  std::vector<database::Winner> pinned_;
   Confirmation result_;
 };
 

@@ -25,6 +25,7 @@ struct Confirmation {
   ByVersion<Microseconds> active;  ///< Medians, of the runs that did not.
   ByVersion<Microseconds> wall;
   ByVersion<Bytes> transferred;
+  std::vector<database::Winner> winners;  ///< The records that were confirmed.
   int rounds = 0;
   bool agrees = false;  ///< In exit status and output.
   size_t compared_words = 0;

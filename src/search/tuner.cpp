@@ -107,7 +107,7 @@ Tuning tune_program(const TuningJob& job, const database::Database& database, co
   listener.announce("Confirming on the whole program");
   tuning.confirmation = confirm(runner, survey, plan, job.settings, deadline, tuning.findings);
   database.transaction([&] {
-    for (const Finding& finding : tuning.findings) database.add_winner(winner_of(finding, finding.best));
+    for (const database::Winner& winner : tuning.confirmation.winners) database.add_winner(winner);
   });
   return tuning;
 }

@@ -100,6 +100,21 @@ TEST(TuneFaults, AProgramThatFailsUntunedIsReported) {
   }
 }
 
+TEST(TuneFaults, AnInterruptedRunKeepsItsTrialsAndLeavesNoFiles) {
+  // The program's second run is the first of the confirmation.
+  const TunedProgram program(
+      "#include <signal.h>\n#include <unistd.h>\n" +
+          with_main(kKernel + std::string(R"(if (!fopen("ran", "wx")) kill(getppid(), SIGTERM);)")),
+      "nvidia", 3);
+  std::filesystem::create_directory(program.path("scratch"));
+  const Outcome outcome = program.tune({"a.c"}, {{"TMPDIR", program.path("scratch")}});
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("interrupted"));
+  EXPECT_EQ(program.trials().size(), 3);
+  EXPECT_THAT(program.database().winners(), IsEmpty());
+  EXPECT_TRUE(std::filesystem::is_empty(program.path("scratch")));
+}
+
 TEST(TuneFaults, WrongUsageAndBadFilesNameTheirCause) {
   const TunedProgram program(with_main(kKernel));
   const std::vector<std::tuple<Words, int, std::string>> cases = {

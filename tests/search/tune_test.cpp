@@ -178,6 +178,30 @@ int main(void) {
   EXPECT_THAT(program.report().compared, ElementsAre(HasSubstr("3 variants"), HasSubstr("100%"), HasSubstr("1 word")));
 }
 
+TEST(Tune, ARecordThatSlowsAnotherSizeIsKeptFromIt) {
+  const TunedProgram program(R"(#include <stdio.h>
+int main(void) {
+  static int a[3000];
+  for (int n = 3000; n > 0; n -= 2995) {
+#pragma acc parallel loop copy(a[0:n])
+    for (int i = 0; i < n; i++) a[i] += i;
+  }
+  printf("%d\n", a[2]);
+}
+)");
+  program.configure(1, "shapes = 1");
+  ASSERT_TRUE(succeeded(program.tune()));
+  database::Winner wasteful = program.database().winners().at(0);
+  wasteful.key.shape = {6};
+  wasteful.schedule = "0 gang vector(1024); gangs(64)";
+  program.database().add_winner(wasteful);
+  ASSERT_TRUE(succeeded(program.tune()));
+  const auto winners = program.database().winners();
+  const auto small = std::ranges::find(winners, ir::Shape{5}, [](const auto& winner) { return winner.key.shape; });
+  ASSERT_NE(small, winners.end());
+  EXPECT_NE(small->schedule, wasteful.schedule);
+}
+
 TEST(Tune, CapturesTheSizeThatTakesTheTimeAndNotTheFirst) {
   const TunedProgram program(R"(#include <stdio.h>
 int main(void) {
@@ -193,9 +217,10 @@ int main(void) {
 )");
   program.configure(2, "shapes = 1");
   ASSERT_TRUE(succeeded(program.tune()));
-  const auto winners = program.database().winners();
-  ASSERT_EQ(winners.size(), 1);
-  EXPECT_THAT(winners[0].key.shape, ElementsAre(3000));
+  std::vector<database::Key> searched = program.database().keys();
+  std::erase_if(searched, [&](const database::Key& key) { return program.database().trials(key).empty(); });
+  ASSERT_EQ(searched.size(), 1);
+  EXPECT_THAT(searched[0].shape, ElementsAre(3000));
 }
 
 }  // namespace

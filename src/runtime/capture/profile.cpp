@@ -41,7 +41,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupId, kernel, input, magnitudes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProfileRequest, times_launches, captures_per_kernel, capture_limit, capture_time,
                                    wanted, fixed_addresses, input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, shape, arguments, blocks, file)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchGroup, id, name, file, line, shape, schedule, launches, total, median,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchGroup, id, name, hash, file, line, shape, schedule, launches, total, median,
                                    footprint, needs_fixed_addresses, obstacle, capture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, device, times, capture_time, transferred, modules, groups)
 

@@ -55,6 +55,7 @@ struct Capture {
 struct LaunchGroup {
   GroupId id;
   std::string name;
+  std::string hash;
   std::string file;
   int line = 0;
   ir::Shape shape;       ///< Of the first launch,

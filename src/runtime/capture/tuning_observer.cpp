@@ -94,6 +94,7 @@ class TuningObserver final : public Observer {
   static LaunchGroup describe(const GroupId& id, const ObservedLaunch& launch) {
     LaunchGroup group{.id = id,
                       .name = launch.code.name,
+                      .hash = launch.code.hash,
                       .file = launch.code.position.file.path(),
                       .line = launch.code.position.line,
                       .shape = launch.shape,

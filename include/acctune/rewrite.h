@@ -22,6 +22,12 @@ inline const volatile void* acctune_pointer(const T&, long) {
 #define ACCTUNE_ADDRESS(object) ((const volatile void*)&object)
 #endif
 
+#if defined __cplusplus && __cplusplus >= 201103L
+#define ACCTUNE_NULL nullptr
+#else
+#define ACCTUNE_NULL 0
+#endif
+
 #define ACCTUNE_LONG(number) ((long)(number))
 #define ACCTUNE_INT(number) ((int)(number))
 #define ACCTUNE_ADVANCE(address, bytes) ((const volatile char*)(address) + (bytes))

@@ -99,7 +99,7 @@ int main() {
     }
   std::printf("%d %d\n", cell[0], acc_is_present(cell, sizeof cell));
 })");
-  build(workspace, {"c++", "main.cpp"});
+  build(workspace, {"c++", "main.cpp", "-Wzero-as-null-pointer-constant", "-Wold-style-cast", "-pedantic"});
   EXPECT_EQ(output_on(workspace, "multicore"), "12 0\n");
 }
 

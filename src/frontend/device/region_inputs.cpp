@@ -148,8 +148,8 @@ HostArgument RegionInputs::looked_up(const std::string& address, const Item* cla
   const std::string inside =
       starts_at_zero(*clause)
           ? address
-          : fmt::format("({} ? ACCTUNE_ADVANCE({}, acctune_first_byte(&{}[{}])) : 0)", local_name("region", pragma),
-                        address, local_name("items", pragma), entry - outer.begin());
+          : fmt::format("({} ? ACCTUNE_ADVANCE({}, acctune_first_byte(&{}[{}])) : ACCTUNE_NULL)",
+                        local_name("region", pragma), address, local_name("items", pragma), entry - outer.begin());
   if (clause->kind() == ClauseKind::NoCreate) {
     argument.item = add_item(implicit_item("NO_CREATE", entry->name, inside, "1"));
   } else if (inside != address) {

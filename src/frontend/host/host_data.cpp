@@ -46,7 +46,7 @@ std::string open_host_data(const Program& program, Editor& editor, const Constru
         "  __typeof__({0}) {1} __attribute__((__unused__)) = {2} ? (__typeof__({0}))acctune_use_device({3}, {4}, {0}, "
         "{5}, {6:d}) : {0};\n",
         host, device, is_active, site, string_literal(item.variable->base.text),
-        lower ? fmt::format("{} + ({})", host, lower->text) : "0",
+        lower ? fmt::format("{} + ({})", host, lower->text) : kNull,
         construct.directive().has(directive::ClauseKind::IfPresent));
     const QualType type = item.base->getType();
     const bool is_pointer = type->isPointerType() || type->isArrayType();

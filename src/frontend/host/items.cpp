@@ -115,7 +115,7 @@ class ItemWriter {
     result_.base = pointer_text(object_, type_, item_.construct->function);
     const VarDecl* variable = item_.path && !result_.is_row ? item_.path->variable() : nullptr;
     const bool is_register = variable != nullptr && variable->getStorageClass() == SC_Register;
-    result_.pointer = (item_.base->isGLValue() || result_.is_row) && !is_register ? address_text(object_) : "0";
+    result_.pointer = (item_.base->isGLValue() || result_.is_row) && !is_register ? address_text(object_) : kNull;
     is_through_pointer_ = true;
   }
 
@@ -179,7 +179,7 @@ class ItemWriter {
         result_.is_row = !result_.dimensions.empty();
         result_.dimensions.clear();
         start_at_pointer();
-        if (is_vector) result_.base = fmt::format("ACCTUNE_POINTER_AT({})", std::exchange(result_.pointer, "0"));
+        if (is_vector) result_.base = fmt::format("ACCTUNE_POINTER_AT({})", std::exchange(result_.pointer, kNull));
       } else if (is_vector) {
         fail(fmt::format("'{}' is a section of vectors", result_.name),
              "name each vector's elements in a loop of directives");

@@ -5,6 +5,8 @@
 
 namespace acctune::frontend {
 
+constexpr const char* kNull = "ACCTUNE_NULL";
+
 struct HostDimension {
   std::string lower;
   std::string length;
@@ -18,7 +20,7 @@ struct HostItem {
   std::vector<std::string> flags;  ///< Likewise.
   std::string name;
   std::string base;
-  std::string pointer = "0";
+  std::string pointer = kNull;
   std::string element_bytes;
   std::vector<HostDimension> dimensions;
   const Item* source = nullptr;  ///< Null if no clause names it.
@@ -29,7 +31,7 @@ struct HostItem {
 struct HostArgument {
   std::string address;
   int item = -1;
-  std::string inside = "0";
+  std::string inside = kNull;
   bool must_be_present = false;
   bool is_computed = false;  ///< `address` is an integer expression, whose value is passed as a long.
 };

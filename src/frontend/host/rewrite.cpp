@@ -55,7 +55,7 @@ class Rewriter {
  private:
   std::string add_site(const Construct& construct) {
     const Position position = program_.position(construct.pragma->location);
-    sites_ += fmt::format("    {{&acctune_this_module, {}, {}, {}, {}, 0}},\n", site_count_,
+    sites_ += fmt::format("    {{&acctune_this_module, {}, {}, {}, {}, ACCTUNE_NULL}},\n", site_count_,
                           string_literal(position.file.path()), position.line,
                           string_literal(construct.function != nullptr ? construct.function->getNameAsString() : ""));
     return fmt::format("acctune_site_at({})", site_count_++);
@@ -109,10 +109,12 @@ class Rewriter {
         fmt::format("{{\n  int {0} = 0;\n{1}  if (!{0}) {{\n", local_name("done", pragma), guarded(pragma, launch));
     if (std::ranges::all_of(group, [&](const Construct* construct) { return launches_.at(construct).saved.empty(); }))
       return text;
-    return text + fmt::format("  struct acctune_saved* {} __attribute__((__cleanup__(acctune_restore))) = 0;\n  {}\n",
-                              local_name("saved", pragma), for_instances(group, [&](const Construct& construct) {
-                                return save_private_data(construct, launches_.at(&construct));
-                              }));
+    return text +
+           fmt::format(
+               "  struct acctune_saved* {} __attribute__((__cleanup__(acctune_restore))) = ACCTUNE_NULL;\n  {}\n",
+               local_name("saved", pragma), for_instances(group, [&](const Construct& construct) {
+                 return save_private_data(construct, launches_.at(&construct));
+               }));
   }
 
   /// Puts text around the directive's statement.
@@ -196,7 +198,7 @@ class Rewriter {
       text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
     text +=
         ";\nstatic struct acctune_module acctune_this_module = {ACCTUNE_ABI_VERSION, acctune_ir, sizeof acctune_ir - "
-        "1, 0, 0, 0};\n";
+        "1, ACCTUNE_NULL, 0, ACCTUNE_NULL};\n";
     if (site_count_ == 0) return text;
     // A function, since OpenMP's default(none) would want a clause for a variable.
     return text + "static struct acctune_site acctune_sites[] = {\n" + sites_ +

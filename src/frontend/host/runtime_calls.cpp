@@ -20,7 +20,7 @@ class Block {
   void add(const std::string& statement) { statements_ += "    " + statement + ";\n"; }
   /// Declares an array, and returns its name or, if it would be empty, a null pointer.
   std::string array(std::string_view type, std::string_view role, size_t count) {
-    if (count == 0) return "0";
+    if (count == 0) return kNull;
     declarations_ += fmt::format("    {} {}[{}];\n", type, name(role), count);
     return name(role);
   }
@@ -35,7 +35,7 @@ class Block {
   std::string fill_items(const std::vector<HostItem>& items) {
     size_t used = 0;
     for (const auto& [index, item] : llvm::enumerate(items)) {
-      const std::string first = item.dimensions.empty() ? "0" : fmt::format("&{}[{}]", name("dimensions"), used);
+      const std::string first = item.dimensions.empty() ? kNull : fmt::format("&{}[{}]", name("dimensions"), used);
       for (const HostDimension& dimension : item.dimensions)
         add(fmt::format("ACCTUNE_DIMENSION({}[{}], {}, {}, {}, {:d})", name("dimensions"), used++, dimension.lower,
                         dimension.length, dimension.stride, dimension.is_indirect));
@@ -44,13 +44,13 @@ class Block {
                       flags, string_literal(item.name), item.base, item.pointer, item.element_bytes,
                       item.dimensions.size(), first));
     }
-    return fmt::format("{}, {}", items.empty() ? "0" : name("items"), items.size());
+    return fmt::format("{}, {}", items.empty() ? kNull : name("items"), items.size());
   }
 
   /// Returns the argument for the async and wait clauses.
   std::string order() {
     const directive::Clause* async = directive_.find(ClauseKind::Async);
-    if (async == nullptr && !directive_.has(ClauseKind::Wait)) return "0";
+    if (async == nullptr && !directive_.has(ClauseKind::Wait)) return kNull;
     std::vector<std::string> waits;
     std::string device = "-1";
     bool waits_for_all = false;
@@ -86,7 +86,7 @@ void choose_devices(Block& block, const directive::Directive& directive, std::st
   for (const directive::Clause& clause : directive.clauses)
     if (clause.kind == ClauseKind::DeviceType)
       for (const directive::Argument& type : clause.arguments) types.push_back(string_literal(type.value.text));
-  if (types.empty() && (number != nullptr || directive.kind != Kind::Set)) types.emplace_back("0");
+  if (types.empty() && (number != nullptr || directive.kind != Kind::Set)) types.emplace_back(kNull);
   for (const std::string& type : types)
     block.add(fmt::format("{}({}, {}, {:d}, {})", function, site, type, number != nullptr,
                           number != nullptr ? integer(*number->argument()) : "0"));
@@ -105,8 +105,8 @@ std::string data_declarations(const Pragma& pragma, size_t items, size_t dimensi
   if (items > 0) text += fmt::format("  struct acctune_item {}[{}];\n", local_name("items", pragma), items);
   if (dimensions > 0)
     text += fmt::format("  struct acctune_dimension {}[{}];\n", local_name("dimensions", pragma), dimensions);
-  return text +
-         fmt::format("  void* {} __attribute__((__cleanup__(acctune_data_end))) = 0;\n", local_name("region", pragma));
+  return text + fmt::format("  void* {} __attribute__((__cleanup__(acctune_data_end))) = ACCTUNE_NULL;\n",
+                            local_name("region", pragma));
 }
 
 std::string begin_data(const Construct& construct, const std::vector<HostItem>& items, const std::string& site) {

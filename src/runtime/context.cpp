@@ -33,7 +33,7 @@ MemoryPool::Block Context::allocate_mapped(Bytes bytes) {
   return mapped_pool.allocate(bytes);
 }
 
-Bytes Context::free_memory() { return device->free_memory() + pool.idle(); }
+Bytes Context::free_memory() const { return device->free_memory() + pool.idle(); }
 
 codegen::Extent Context::extent_around(DeviceAddress address) {
   if (auto next = allocations.upper_bound(address); next != allocations.begin()) {

@@ -20,7 +20,7 @@ class Context {
   MemoryPool::Block allocate(Bytes bytes);
   MemoryPool::Block allocate_mapped(Bytes bytes);
   /// Counts the pool's idle memory as free.
-  Bytes free_memory();
+  Bytes free_memory() const;
 
   /// The acc_malloc block or the entry that holds a device address; unknown if it is neither's.
   codegen::Extent extent_around(DeviceAddress address);

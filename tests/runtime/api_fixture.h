@@ -94,6 +94,7 @@ class ApiTest : public testing::Test {
 };
 
 class OnBothDevices : public ApiTest, public testing::WithParamInterface<acc_device_t> {
+ protected:
   acc_device_t device_type() const override { return GetParam(); }
 };
 

@@ -151,6 +151,7 @@ TEST_P(Mapping, CountsPooledMemoryAsFree) {
 TEST_P(Mapping, ServesManyThreadsAtOnce) {
   const std::vector<int> common = counting(1000);
   std::vector<std::jthread> threads;
+  threads.reserve(16);
   for (int number = 0; number < 16; ++number) {
     threads.emplace_back([&, number] {
       std::vector<int> own(100);

@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include "machine.h"
 #include "settings.h"
 
 namespace stand_in {
@@ -22,10 +23,6 @@ namespace {
 namespace context = boost::context;
 
 constexpr unsigned kWarp = 32;
-constexpr int kIllegalAddress = 700;
-constexpr int kIllegalInstruction = 715;
-constexpr int kMisalignedAddress = 716;
-constexpr int kLaunchFailed = 719;
 /// As a real it is a NaN, and as an index it is far out.
 constexpr unsigned long long kGarbage = 0x7FF7'A5A5'7FF7'A5A5;
 

@@ -105,8 +105,8 @@ Result cuGetErrorName(Result result, const char** name) {
     case kInvalidHandle: return answer(name, "CUDA_ERROR_INVALID_HANDLE");
     case kNotFound: return answer(name, "CUDA_ERROR_NOT_FOUND");
     case kIllegalAddress: return answer(name, "CUDA_ERROR_ILLEGAL_ADDRESS");
-    case 715: return answer(name, "CUDA_ERROR_ILLEGAL_INSTRUCTION");
-    case 716: return answer(name, "CUDA_ERROR_MISALIGNED_ADDRESS");
+    case kIllegalInstruction: return answer(name, "CUDA_ERROR_ILLEGAL_INSTRUCTION");
+    case kMisalignedAddress: return answer(name, "CUDA_ERROR_MISALIGNED_ADDRESS");
     case kLaunchFailed: return answer(name, "CUDA_ERROR_LAUNCH_FAILED");
     default: return kInvalidValue;
   }

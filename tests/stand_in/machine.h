@@ -27,6 +27,8 @@ constexpr Result kInvalidImage = 200;
 constexpr Result kInvalidContext = 201;
 constexpr Result kInvalidHandle = 400;
 constexpr Result kNotFound = 500;
+constexpr Result kIllegalInstruction = 715;
+constexpr Result kMisalignedAddress = 716;
 
 struct Gpu;
 

@@ -162,6 +162,7 @@ Result cuMemUnmap(Address address, size_t bytes) {
   return kSuccess;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the driver's signature.
 Result cuPointerGetAttributes(unsigned count, int* attributes, void** results, Address address) {
   const std::scoped_lock lock(machine().mutex);
   if (count != 1 || *attributes != kPointerMemoryType) return kInvalidValue;

@@ -49,13 +49,13 @@ void* acctune_data_begin(acctune_site* site, const Item* items, int count, const
   return region;
 }
 
-void acctune_data_end(void** handle) {
-  const std::unique_ptr<DataRegion> region(static_cast<DataRegion*>(std::exchange(*handle, nullptr)));
-  if (!region) return;
-  guarded(region->caller, [&] {
+void acctune_data_end(void** region) {
+  const std::unique_ptr<DataRegion> ended(static_cast<DataRegion*>(std::exchange(*region, nullptr)));
+  if (!ended) return;
+  guarded(ended->caller, [&] {
     operate(
-        region->context, region->caller, on_queue(region->queue),
-        [&](Operation& operation) { leave(operation, region->claims); }, Visit::Uncounted);
+        ended->context, ended->caller, on_queue(ended->queue),
+        [&](Operation& operation) { leave(operation, ended->claims); }, Visit::Uncounted);
   });
 }
 

@@ -127,8 +127,10 @@ class CpuDevice final : public Device {
 
   bool holds(const void* address) override {
     const std::scoped_lock lock(mutex_);
-    auto after = sizes_.upper_bound(address_of(address));
-    return after != sizes_.begin() && (--after, address_of(address) - after->first < after->second.count());
+    const auto after = sizes_.upper_bound(address_of(address));
+    if (after == sizes_.begin()) return false;
+    const auto& [begin, size] = *std::prev(after);
+    return address_of(address) - begin < size.count();
   }
 
   bool is_pinned(const void*) override { return false; }

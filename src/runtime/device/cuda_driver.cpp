@@ -19,7 +19,7 @@ std::string describe(const Driver& api, Result result) {
   return fmt::format("{} ({})", text, name);
 }
 
-std::variant<Driver, UserError> load() {
+std::variant<Driver, Diagnostic> load() {
   try {
     // Never closed: the driver has threads and exit handlers.
     static const auto& library = *new SharedLibrary("libcuda.so.1", "The NVIDIA driver provides it.");
@@ -28,10 +28,10 @@ std::variant<Driver, UserError> load() {
     ACCTUNE_CUDA_FUNCTIONS(ACCTUNE_BIND)
 #undef ACCTUNE_BIND
     const Result result = api.cuInit(0);
-    if (result != kSuccess) return UserError("cannot start the CUDA driver: " + describe(api, result));
+    if (result != kSuccess) return Diagnostic{.message = "cannot start the CUDA driver: " + describe(api, result)};
     return api;
   } catch (const UserError& error) {
-    return error;
+    return error.diagnostic();
   }
 }
 
@@ -43,8 +43,8 @@ bool is_crash(Result result) {
 }  // namespace
 
 const Driver& driver() {
-  static const auto& loaded = *new std::variant<Driver, UserError>(load());
-  if (const auto* error = std::get_if<UserError>(&loaded)) throw *error;
+  static const auto& loaded = *new std::variant<Driver, Diagnostic>(load());
+  if (const auto* error = std::get_if<Diagnostic>(&loaded)) throw UserError(error->message, error->advice);
   return *std::get_if<Driver>(&loaded);
 }
 

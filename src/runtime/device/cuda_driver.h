@@ -140,7 +140,7 @@ struct Access {
 
 struct Driver {
 #define ACCTUNE_DECLARE(name, ...) Result (*name)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  ACCTUNE_CUDA_FUNCTIONS(ACCTUNE_DECLARE)
+  ACCTUNE_CUDA_FUNCTIONS(ACCTUNE_DECLARE)                                  // NOLINT(readability-identifier-naming)
 #undef ACCTUNE_DECLARE
 };
 

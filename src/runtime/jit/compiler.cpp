@@ -49,7 +49,7 @@ Compiled compile_for_host(const std::string& source, const std::vector<std::stri
 }
 
 std::filesystem::path host_compiler_file() {
-  const std::string command = host_compiler();
+  std::string command = host_compiler();
   if (command.find('/') != std::string::npos) return command;
   return find_in_folders(environment("PATH"), std::array{std::string_view(command)});
 }

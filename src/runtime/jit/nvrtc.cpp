@@ -41,7 +41,7 @@ struct Library {
   SharedLibrary library = open_library();
   const char* (*error_string)(Result) = nullptr;
 #define ACCTUNE_DECLARE(name, ...) Result (*name)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  ACCTUNE_NVRTC_FUNCTIONS(ACCTUNE_DECLARE)
+  ACCTUNE_NVRTC_FUNCTIONS(ACCTUNE_DECLARE)                                 // NOLINT(readability-identifier-naming)
 #undef ACCTUNE_DECLARE
 };
 

@@ -24,6 +24,26 @@ inline const volatile void* acctune_pointer(const T&, long) {
 
 #if defined __cplusplus && __cplusplus >= 201103L
 #define ACCTUNE_NULL nullptr
+/* An element of a parameter pack. Another instance's pack may be too short for it. */
+template <int Index>
+struct acctune_element {
+  template <class First, class... Rest>
+  static auto of(First&, Rest&... rest) -> decltype(acctune_element<Index - 1>::of(rest...)) {
+    return acctune_element<Index - 1>::of(rest...);
+  }
+  static char& of() { return acctune_element<Index - 1>::of(); }
+};
+template <>
+struct acctune_element<0> {
+  template <class First, class... Rest>
+  static First& of(First& first, Rest&...) {
+    return first;
+  }
+  static char& of() {
+    static char none;
+    return none;
+  }
+};
 #else
 #define ACCTUNE_NULL 0
 #endif

@@ -77,6 +77,19 @@ std::string type_name(const ASTContext& context, QualType type) {
   return type.getUnqualifiedType().getAsString(context.getPrintingPolicy());
 }
 
+std::optional<int> index_in_pack(const ValueDecl* variable) {
+  const auto* function =
+      isa_and_nonnull<ParmVarDecl>(variable) ? dyn_cast<FunctionDecl>(variable->getDeclContext()) : nullptr;
+  const FunctionDecl* pattern = function != nullptr ? function->getTemplateInstantiationPattern() : nullptr;
+  const auto is_namesake = [&](const ParmVarDecl* other) { return other->getName() == variable->getName(); };
+  if (pattern == nullptr || std::ranges::none_of(pattern->parameters(), [&](const ParmVarDecl* other) {
+        return other->isParameterPack() && is_namesake(other);
+      }))
+    return std::nullopt;
+  return std::ranges::count_if(function->parameters().take_front(cast<ParmVarDecl>(variable)->getFunctionScopeIndex()),
+                               is_namesake);
+}
+
 std::int64_t offset_of(const FieldDecl* field) {
   return static_cast<std::int64_t>(field->getASTContext().getFieldOffset(field) / 8);
 }

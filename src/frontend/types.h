@@ -27,6 +27,9 @@ QualType declared_array(const Expr* mention);
 bool has_plain_members(const RecordDecl* record);
 std::string type_name(const ASTContext& context, QualType type);
 
+/// Which element of a parameter pack the variable is, if it is one.
+std::optional<int> index_in_pack(const ValueDecl* variable);
+
 std::int64_t offset_of(const FieldDecl* field);
 std::int64_t offset_of(const CXXRecordDecl* derived, const CXXRecordDecl* base);
 

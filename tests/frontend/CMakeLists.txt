@@ -1,1 +1,2 @@
-acctune_tests(frontend LIBRARIES acctune_frontend acctune_test_workspace)
+acctune_tests(frontend LIBRARIES acctune_frontend acctune_test_workspace stand_in)
+add_dependencies(frontend_tests acctune_program)

@@ -39,6 +39,7 @@ TEST_P(Sample, PrintsWhatItDoesWithoutOpenAcc) {
   const std::string expected = workspace.run({"./serial"}).output;
   ASSERT_NE(expected, "");
   EXPECT_EQ(output_on(workspace, "multicore"), expected);
+  EXPECT_EQ(output_on(workspace, "nvidia"), expected);  // The stand-in, which catches any use of a host address.
   EXPECT_EQ(output_on(workspace, "host"), expected);
 }
 

@@ -128,6 +128,10 @@ std::string_view RegionInputs::default_clause() const {
 
 std::string RegionInputs::host_text(const DataPath& path, const Expr* mention) const {
   const VarDecl* variable = path.variable();
+  if (const std::optional<int> index = index_in_pack(path.root)) {
+    const std::string pack = path.root->getNameAsString();
+    return fmt::format("acctune_element<{}>::of({}...){}", *index, pack, to_string(path).substr(pack.size()));
+  }
   const std::string written =
       path.root != nullptr && (variable == nullptr || !variable->hasLocalStorage()) ? program_.spelling(mention) : "";
   return written.empty() ? to_string(path) : written;

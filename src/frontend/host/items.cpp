@@ -170,7 +170,8 @@ class ItemWriter {
       QualType element = type_->isRecordType() ? container_element(context_, type_) : element_of(context_, type_);
       if (element.isNull())
         fail(fmt::format("'{}' subscripts a '{}', which is no array or pointer", result_.name,
-                         type_name(context_, type_)));
+                         type_name(context_, type_)),
+             type_->isRecordType() ? "name a section of its pointer, as in p.get()[0:n]" : "");
       const bool is_vector = is_std_vector(type_);
       const bool is_indirect = type_->isPointerType() || is_vector;
       if (is_indirect && std::ranges::all_of(subscripts.data(), &subscript,

@@ -18,8 +18,12 @@ std::string captures_of(const LambdaExpr* lambda) {
   std::string text;
   for (const LambdaCapture& capture : lambda->implicit_captures()) {
     if (capture.capturesThis()) text += ", this";
-    if (capture.capturesVariable())
-      text += (capture.getCaptureKind() == LCK_ByRef ? ", &" : ", ") + capture.getCapturedVar()->getNameAsString();
+    if (!capture.capturesVariable()) continue;
+    const ValueDecl* variable = capture.getCapturedVar();
+    const std::optional<int> element = index_in_pack(variable);
+    if (element.value_or(0) == 0)
+      text += fmt::format(", {}{}{}", capture.getCaptureKind() == LCK_ByRef ? "&" : "", variable->getNameAsString(),
+                          element ? "..." : "");
   }
   return text;
 }
@@ -157,13 +161,7 @@ class Rewriter {
   void spell_out_captures() {
     std::map<SourceLocation, std::string> lists;
     for (const LambdaExpr* lambda : program_.lambdas()) {
-      const bool has_pack = std::ranges::any_of(lambda->implicit_captures(), [](const LambdaCapture& capture) {
-        const auto* parameter = capture.capturesVariable() ? dyn_cast<ParmVarDecl>(capture.getCapturedVar()) : nullptr;
-        return parameter != nullptr && parameter->getType()->getAs<SubstTemplateTypeParmType>() != nullptr &&
-               parameter->getType()->getAs<SubstTemplateTypeParmType>()->getPackIndex();
-      });
-      if (lambda->getCaptureDefault() == LCD_None || has_pack || !device_.closures.contains(lambda->getLambdaClass()))
-        continue;
+      if (lambda->getCaptureDefault() == LCD_None || !device_.closures.contains(lambda->getLambdaClass())) continue;
       const std::string captures = captures_of(lambda);
       if (lists.try_emplace(lambda->getBeginLoc(), captures).first->second != captures)
         program_.fail(lambda->getBeginLoc(),

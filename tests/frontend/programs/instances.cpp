@@ -57,6 +57,14 @@ double last_of(Data& data) {
   return last;
 }
 
+template <class Function, class... Arguments>
+double forwarded(Function function, Arguments... arguments) {
+  double total = total_of([=](int i) { return function(i, arguments...); });
+#pragma acc serial copy(total)
+  total += function(1, arguments...);
+  return total;
+}
+
 class Owner {
   struct Secret {
     double operator()(int i) const { return i % 2; }
@@ -94,6 +102,9 @@ int main() {
   std::printf("%g %g %g\n", powers<int, 2>(1), powers<double, 2>(0.5), powers<int, 3>(1));
   std::printf("%g %g %g\n", called<half>(), called<third, false>(), called<third, false, true>());
   std::printf("%g %g %g %g\n", last_of(cells), last_of(pointer), last_of(floats), Owner().run());
+
+  std::printf("%g %g\n", forwarded([](int i, int a, double b) { return i * a + b; }, 2, 0.5),
+              forwarded([](int i, float a) { return i * a; }, 1.5F));
 
   const auto generic = [](auto step) {
     decltype(step) total = 0;

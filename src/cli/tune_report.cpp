@@ -47,6 +47,7 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
 /// A row for the longest group of each kernel, and for any other that was searched or runs otherwise now.
 std::vector<report::Region> regions_of(const search::Tuning& tuning) {
   std::vector<const LaunchGroup*> groups;
+  groups.reserve(tuning.confirmation.groups.untuned.size());
   for (const auto& [id, group] : tuning.confirmation.groups.untuned) groups.push_back(&group);
   std::ranges::sort(groups, std::greater(), &LaunchGroup::total);
   std::vector<report::Region> regions;

@@ -77,14 +77,19 @@ std::string export_json(const Database& database) {
 }
 
 void import_json(const Database& database, std::string_view text, std::string_view origin) {
+  size_t number = 0;
   const auto refusal = [&](std::string_view cause) {
-    return UserError(fmt::format("cannot import {}: {}", origin, cause));
+    return UserError(
+        fmt::format("cannot import {}{}: {}", number == 0 ? "" : fmt::format("record {} of ", number), origin, cause));
   };
   try {
     const Json document = Json::parse(text);
     if (document.at("schema").get<int>() > kSchemaVersion) throw UserError("it comes from a newer release");
     database.transaction([&] {
-      for (const Json& record : document.at("records").get_ref<const Json::array_t&>()) import_record(database, record);
+      for (const Json& record : document.at("records").get_ref<const Json::array_t&>()) {
+        ++number;
+        import_record(database, record);
+      }
     });
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();

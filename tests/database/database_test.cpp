@@ -175,7 +175,7 @@ TEST_F(DatabaseTest, AFailedImportAddsNothing) {
   std::string text = export_json(open());
   text.replace(text.find("\"77\""), 4, "\"7y\"");
   EXPECT_THAT([&] { import_json(open("b.db"), text, "old.json"); },
-              ThrowsMessage<UserError>(HasSubstr("cannot import old.json: '7y' is not a problem shape")));
+              ThrowsMessage<UserError>(HasSubstr("cannot import record 2 of old.json: '7y' is not a problem shape")));
   EXPECT_THAT([&] { import_json(open("b.db"), "{\n\"schema\": ]", "old.json"); },
               ThrowsMessage<UserError>(HasSubstr("line 2")));
   EXPECT_THAT(open("b.db").keys(), IsEmpty());

@@ -16,13 +16,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, value, source, result, extent, hold
 // As bytes, since a field that was left out would silently make the tuner generate other code than the program.
 using TargetBytes = std::array<std::uint8_t, sizeof(Target)>;
 
-inline void to_json(nlohmann::json& encoded, const Target& target) {
+static void to_json(nlohmann::json& encoded, const Target& target) {
   TargetBytes bytes;
   std::memcpy(bytes.data(), &target, sizeof target);
   encoded = bytes;
 }
 
-inline void from_json(const nlohmann::json& encoded, Target& target) {
+static void from_json(const nlohmann::json& encoded, Target& target) {
   target = std::bit_cast<Target>(encoded.get<TargetBytes>());
 }
 

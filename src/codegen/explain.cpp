@@ -25,9 +25,11 @@ std::string describe(const LoopTree& tree, const ir::Axis& axis, int loop) {
 }
 
 std::string describe_guards(const analysis::Dependence& guards, const ir::Procedure& code) {
-  std::set<std::string> conditions;
+  std::set<std::string> arrays;
   for (const analysis::PointerGuard& guard : guards.pointers)
-    conditions.insert(fmt::format("'{}' and '{}' do not overlap", code[guard.first].name, code[guard.second].name));
+    arrays.insert({code[guard.first].name, code[guard.second].name});
+  std::set<std::string> conditions;
+  if (!arrays.empty()) conditions.insert(fmt::format("'{}' do not overlap", fmt::join(arrays, "', '")));
   for (const ir::VariableId table : guards.row_tables)
     conditions.insert(fmt::format("the rows of '{}' are distinct", code[table].name));
   if (!guards.dimensions.empty()) conditions.insert("its subscripts stay within their rows");

@@ -114,6 +114,20 @@ Facts establish_facts(const Kernel& kernel, Arguments arguments) {
   return facts;
 }
 
+Facts with_sizes(Facts facts, const Kernel& kernel, Arguments arguments) {
+  constexpr DeviceAddress kWidestLoad = 16;
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    const ir::Parameter& parameter = kernel.region.parameters[index];
+    if (!kernel.uses[index].deciding || kernel.analysis->host_counters.contains(parameter.variable)) continue;
+    if (parameter.passing < ir::Passing::Array) {
+      facts.sizes[index] = integer_value(arguments[index], kernel.region.code[parameter.variable].type);
+    } else if (arguments[index].get<DeviceAddress>() % kWidestLoad == 0) {
+      facts.aligned.push_back(index);
+    }
+  }
+  return facts;
+}
+
 bool is_parallel(const Kernel& kernel, const Facts& facts, int loop) {
   const LoopAnalysis& found = kernel.analysis->loops[loop];
   return found.freedom == Freedom::Parallel &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <map>
 #include <vector>
 
 #include "codegen/arguments.h"
@@ -15,11 +16,18 @@ struct Facts {
   bool fits_32_bits = false;  ///< Iteration counts do.
   std::vector<int> proven;    ///< The loops, in order, that are parallel because their guards passed.
 
+  /// These two are set only for a schedule that folds, and by parameter index.
+  std::map<size_t, std::int64_t> sizes;
+  std::vector<size_t> aligned;  ///< To 16 bytes.
+
   auto operator<=>(const Facts&) const = default;
 };
 
 /// With no arguments, the facts of a typical launch: every guard passes.
 Facts establish_facts(const Kernel& kernel, Arguments arguments);
+
+/// The same facts, with those that hold for few launches but this one.
+Facts with_sizes(Facts facts, const Kernel& kernel, Arguments arguments);
 
 /// Whether the iterations of the loop with this id may run in any order and at once.
 bool is_parallel(const Kernel& kernel, const Facts& facts, int loop);

@@ -48,8 +48,9 @@ struct KernelAnalysis {
   analysis::AccessMap map;
   std::vector<LoopAnalysis> loops;  ///< By id.
   std::vector<int> outermost;
-  ir::VariableSet known;  ///< The integer parameters whose values the host has at launch.
-  ir::VariableSet cells;  ///< Pointers that stand for a SharedScalar, and lead to its Argument::result.
+  ir::VariableSet known;          ///< The integer parameters whose values the host has at launch.
+  ir::VariableSet host_counters;  ///< Those of them that change from launch to launch.
+  ir::VariableSet cells;          ///< Pointers that stand for a SharedScalar, and lead to its Argument::result.
   std::map<ir::VariableId, size_t> parameter_index;
   /// All gangs run the code outside the gang loops, and keep private state between them.
   bool has_redundant_gangs = false;

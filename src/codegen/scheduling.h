@@ -16,6 +16,11 @@ namespace acctune::codegen {
 struct Situation {
   Situation(const Kernel& launched, Arguments values, const Target& device);
 
+  /// What generate() may assume for this schedule.
+  Facts facts_for(const ir::Schedule& schedule) const {
+    return schedule.folds ? with_sizes(facts, kernel, arguments) : facts;
+  }
+
   const Kernel& kernel;
   Arguments arguments;
   const Target& target;

@@ -16,6 +16,8 @@ std::string to_string(const Axis& axis) {
   if (axis.lanes != 1) text += fmt::format(" vector({})", axis.lanes);
   if (axis.work != 1) text += fmt::format(" work({})", axis.work);
   if (axis.unroll != 0) text += fmt::format(" unroll({})", axis.unroll);
+  if (axis.width != 1) text += fmt::format(" width({})", axis.width);
+  if (axis.stage != 0) text += fmt::format(" stage({})", axis.stage);
   return text;
 }
 
@@ -27,7 +29,11 @@ class Parser {
     Schedule result;
     if (!accept("seq")) {
       do {
-        if (!setting("gangs(", result.gangs)) result.nests.push_back(nest());
+        if (accept("fold")) {
+          result.folds = true;
+        } else if (!setting("gangs(", result.gangs) && !setting("resident(", result.resident)) {
+          result.nests.push_back(nest());
+        }
       } while (accept("; "));
     }
     if (!rest_.empty()) fail();
@@ -53,6 +59,8 @@ class Parser {
     setting(" vector(", result.lanes);
     setting(" work(", result.work);
     setting(" unroll(", result.unroll);
+    setting(" width(", result.width);
+    setting(" stage(", result.stage);
     return result;
   }
 
@@ -95,6 +103,8 @@ std::string to_string(const Schedule& schedule) {
     for (const Axis& axis : nest.axes) part += (part.empty() ? "" : ", ") + to_string(axis);
   }
   if (schedule.gangs != 0) parts.push_back(fmt::format("gangs({})", schedule.gangs));
+  if (schedule.resident != 0) parts.push_back(fmt::format("resident({})", schedule.resident));
+  if (schedule.folds) parts.emplace_back("fold");
   return parts.empty() ? "seq" : fmt::format("{}", fmt::join(parts, "; "));
 }
 

@@ -17,6 +17,9 @@ struct Axis {
   int lanes = 1;
   int work = 1;
   int unroll = 0;  ///< Of the loop over tiles; 0 leaves it to the compiler.
+  int width = 1;   ///< A lane takes its work in runs of this many neighbours, which it may load at once.
+  /// Of a sequential loop: the iterations for which the gang brings what its threads reuse into shared memory.
+  int stage = 0;
 
   int threads() const { return workers * lanes; }
   int tile() const { return threads() * work; }
@@ -35,6 +38,8 @@ struct Nest {
 struct Schedule {
   std::vector<Nest> nests;
   std::int64_t gangs = 0;  ///< 0: a gang for every tile.
+  int resident = 0;        ///< Registers are capped so that a multiprocessor holds this many gangs; 0 leaves it open.
+  bool folds = false;      ///< The launch's sizes and the alignment of its arrays are compiled in.
 
   bool operator==(const Schedule&) const = default;
 };

@@ -18,25 +18,30 @@ using Substitution = std::map<VariableId, Expr>;
 template <class Statement, class Visit>
 void for_each_expr(Statement& stmt, const Visit& visit) {
   const auto each = [&](auto&... exprs) { ((exprs ? visit(exprs) : void()), ...); };
-  std::visit(
-      [&]<class Held>(Held& node) {
-        using Kind = std::remove_const_t<Held>;
-        if constexpr (std::is_same_v<Kind, Loop>) {
-          each(node.start, node.limit, node.step);
-          for (auto& reduction : node.reductions) each(reduction.first_byte, reduction.count);
-        }
-        if constexpr (std::is_same_v<Kind, Copy>) each(node.destination, node.source);
-        if constexpr (std::is_same_v<Kind, Effect>) each(node.call);
-        if constexpr (requires { node.address; }) each(node.address);
-        if constexpr (requires { node.value; }) each(node.value);
-        if constexpr (requires { node.updated; }) each(node.updated);
-        if constexpr (requires { node.bytes; }) each(node.bytes);
-        if constexpr (requires { node.condition; }) each(node.condition);
-        if constexpr (requires { node.arguments; }) {
-          for (auto& argument : node.arguments) each(argument);
-        }
-      },
-      stmt.node);
+  const auto particular = [&]<class Held>(Held& node) {
+    using Kind = std::remove_const_t<Held>;
+    if constexpr (std::is_same_v<Kind, Loop>) {
+      each(node.start, node.limit, node.step);
+      for (auto& reduction : node.reductions) each(reduction.first_byte, reduction.count);
+    } else if constexpr (std::is_same_v<Kind, Copy>) {
+      each(node.destination, node.source, node.bytes);
+    } else if constexpr (std::is_same_v<Kind, Store>) {
+      each(node.address, node.value);
+    } else if constexpr (std::is_same_v<Kind, Atomic>) {
+      each(node.address, node.updated);
+    } else if constexpr (std::is_same_v<Kind, Effect>) {
+      each(node.call);
+    } else if constexpr (std::is_same_v<Kind, Declare>) {
+      each(node.bytes);
+    } else if constexpr (requires { node.value; }) {
+      each(node.value);
+    } else if constexpr (requires { node.condition; }) {
+      each(node.condition);
+    } else if constexpr (requires { node.arguments; }) {
+      for (auto& argument : node.arguments) each(argument);
+    }
+  };
+  std::visit(particular, stmt.node);
 }
 
 /// Visits the blocks that the statement holds directly.

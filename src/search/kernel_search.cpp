@@ -79,7 +79,7 @@ class KernelSearch {
 
   codegen::KernelCode generate(const ir::Schedule& schedule, const codegen::CodeOptions& options = {}) const {
     const codegen::Situation& situation = problem_.situation();
-    return codegen::generate(situation.kernel, schedule, situation.facts, situation.target, options);
+    return codegen::generate(situation.kernel, schedule, situation.facts_for(schedule), situation.target, options);
   }
 
   /// On a CPU the compiler would take the processors from the variant that is being timed.

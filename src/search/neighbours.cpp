@@ -24,6 +24,8 @@ std::vector<Knob> knobs_of(const ir::Schedule& schedule) {
       if (axis.is_parallel()) knobs.push_back({nest, index, axis.lanes > 1 ? &ir::Axis::lanes : &ir::Axis::workers});
       if (axis.gang) knobs.push_back({nest, index, &ir::Axis::work});
       if (axis.unroll > 0) knobs.push_back({nest, index, &ir::Axis::unroll});
+      if (axis.stage > 0) knobs.push_back({nest, index, &ir::Axis::stage});
+      if (axis.lanes > 1 && axis.work > 1) knobs.push_back({nest, index, &ir::Axis::width});
     }
   }
   return knobs;
@@ -35,7 +37,8 @@ bool can_double(const Knob& knob, int size) {
 
 /// Moving a factor between these keeps the size of a gang, of a tile, or of a thread's share of one.
 bool can_trade(const Knob& from, const Knob& to) {
-  if (from.size == &ir::Axis::unroll || to.size == &ir::Axis::unroll) return false;
+  const auto is_share = [](const Knob& knob) { return knob.counts_threads() || knob.size == &ir::Axis::work; };
+  if (!is_share(from) || !is_share(to)) return false;
   const bool is_same_axis = from.nest == to.nest && from.axis == to.axis;
   return is_same_axis != (from.counts_threads() == to.counts_threads());
 }
@@ -60,6 +63,10 @@ std::vector<ir::Schedule> neighbours_of(const ir::Schedule& schedule) {
     for (const std::int64_t gangs : {schedule.gangs * 2, schedule.gangs / 2, std::int64_t{0}}) {
       neighbours.emplace_back(schedule).gangs = gangs;
     }
+  }
+  neighbours.emplace_back(schedule).folds = !schedule.folds;
+  for (const int resident : {schedule.resident * 2, schedule.resident + 1, schedule.resident - 1}) {
+    if (resident >= 0 && resident != schedule.resident) neighbours.emplace_back(schedule).resident = resident;
   }
   return neighbours;
 }

@@ -39,6 +39,8 @@ class Drawer {
           std::max(1, situation.target.max_threads_per_processor / threads * pick({1, 2, 2, 4, 8, 16}) / 2);
     }
     if (is_gpu()) unroll_sequential_loops();
+    if (is_gpu() && chance(0.15)) schedule_.resident = pick({1, 2, 3, 4, 8});
+    schedule_.folds = chance(0.75);
     return schedule_;
   }
 
@@ -92,6 +94,7 @@ class Drawer {
       if (!axis.gang && is_gpu()) continue;
       axis.work = std::min({left, pick({1, 1, 2, 4, 4, 8, 8, 16}), std::max(1, useful_threads(axis) / axis.threads())});
       left /= axis.work;
+      if (is_gpu() && axis.lanes > 1) axis.width = std::min(axis.work, pick({1, 1, 2, 4, 4}));
     }
   }
 
@@ -113,13 +116,17 @@ class Drawer {
 
   void unroll_sequential_loops() {
     const int factor = pick({0, 0, 1, 2, 4, 8, 16});
+    const auto has_work = [](const ir::Axis& axis) { return axis.work > 1; };
+    const bool may_stage =
+        factor > 2 && schedule_.nests.size() == 1 && std::ranges::any_of(schedule_.nests.front().axes, has_work);
+    const int stage = may_stage ? factor * pick({0, 1, 2}) : 0;
     std::set<int> named;
     for (const ir::Nest& nest : schedule_.nests) {
       for (const ir::Axis& axis : nest.axes) named.insert(axis.loops.begin(), axis.loops.end());
     }
     for (const codegen::LoopAnalysis& loop : tree_.loops) {
       if (factor > 0 && loop.children.empty() && !named.contains(loop.header.id))
-        schedule_.nests.push_back({{{.loops = {loop.header.id}, .unroll = factor}}});
+        schedule_.nests.push_back({{{.loops = {loop.header.id}, .unroll = factor, .stage = stage}}});
     }
   }
 
@@ -129,9 +136,9 @@ class Drawer {
   ir::Schedule schedule_;
 };
 
-/// Six numbers for each loop, and three for the whole.
+/// Some numbers for each loop, and some for the whole.
 std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
-  constexpr size_t kPerLoop = 6;
+  constexpr size_t kPerLoop = 8;
   std::vector<double> features(loops * kPerLoop);
   double threads = 0;
   double work = 0;
@@ -146,14 +153,16 @@ std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
                                                axis.gang ? 1.0 : 0,
                                                is_fastest ? 0 : 1.0,
                                                is_fastest && axis.lanes > 1 ? 1.0 : 0,
-                                               std::log2(axis.unroll > 0 ? axis.unroll : 4)};
+                                               std::log2(axis.unroll > 0 ? axis.unroll : 4),
+                                               std::log2(axis.width),
+                                               std::log2(1 + axis.stage)};
         std::ranges::copy(own, features.begin() + static_cast<std::ptrdiff_t>(loop * kPerLoop));
       }
     }
   }
-  features.insert(
-      features.end(),
-      {threads, work, schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
+  features.insert(features.end(),
+                  {threads, work, schedule.folds ? 1.0 : 0, std::log2(1 + schedule.resident),
+                   schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
   return features;
 }
 

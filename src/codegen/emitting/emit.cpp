@@ -239,8 +239,10 @@ std::string emit(const LoweredKernel& kernel, const std::string& entry, const Ta
   }
   const std::string functions = emit_functions(kernel.functions, entry, target);
   if (target.kind == TargetKind::Cuda) {
-    return fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}) {}(\n    {}) {{\n{}}}\n", functions,
-                       kernel.threads, entry, fmt::join(parameters, ",\n    "), writer.body());
+    return fmt::format(
+        "{}extern \"C\" __global__ void __launch_bounds__({}) {}(\n    {}) {{\n{}}}\n", functions,
+        kernel.resident > 0 ? fmt::format("{}, {}", kernel.threads, kernel.resident) : std::to_string(kernel.threads),
+        entry, fmt::join(parameters, ",\n    "), writer.body());
   }
   for (const Expr& last : {kernel.gang, kernel.gangs}) parameters.push_back(writer.parameter(last->variable));
   return fmt::format(

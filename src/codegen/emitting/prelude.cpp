@@ -43,6 +43,7 @@ ACC_INLINE int on_device(int type) { return type == ACC_NOT_HOST || type == ACC_
 )";
 
 constexpr std::string_view kCommon = R"(
+ACC_INLINE char* aligned(char* p) { return (char*)__builtin_assume_aligned(p, 16); }
 ACC_INLINE double infinity() { return bits<double>(0x7ff0000000000000ull); }
 ACC_INLINE double not_a_number() { return bits<double>(0x7ff8000000000000ull); }
 template <class T> ACC_INLINE T min(T a, T b) { return b < a ? b : a; }

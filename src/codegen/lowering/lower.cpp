@@ -47,6 +47,19 @@ void receive_parameters(Lowering& lowering, bool reduces_over_gangs, ir::Block& 
   }
 }
 
+void fold_sizes(Lowering& lowering, ir::Block& before, ir::Block& body) {
+  const std::vector<ir::Parameter>& parameters = lowering.kernel.region.parameters;
+  ir::Procedure& code = lowering.out.code;
+  ir::Substitution values;
+  for (const auto& [index, value] : lowering.facts.sizes)
+    values[parameters[index].variable] = ir::constant(code[parameters[index].variable].type, value);
+  ir::rewrite_exprs(body, ir::substitute(values));
+  for (const size_t index : lowering.facts.aligned) {
+    const ir::VariableId id = parameters[index].variable;
+    before.push_back({ir::Assign{id, ir::intrinsic(Type::Pointer, "aligned", {code.read(id)})}});
+  }
+}
+
 /// Compilers move accesses through a restricted pointer across barriers, so only reads are safe beside those.
 void mark_restricted(Lowering& lowering) {
   for (Slot& slot : lowering.out.signature.slots) {
@@ -98,6 +111,8 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   receive_parameters(lowering, reduces_over_gangs, before, stores);
   if (const auto loop = options.sampled ? sampled_loop(kernel) : std::nullopt) restrict_to_sample(lowering, *loop);
   ir::Block body = std::exchange(lowering.out.code.body, {});
+  fold_sizes(lowering, before, body);
+  hold_accumulators(lowering, body);
   if (lowering.is_cuda()) {
     fuse_multiply_adds(body);
     for (ir::Function& function : lowering.out.functions) fuse_multiply_adds(function.code.body);

@@ -18,7 +18,10 @@ Lowering::Lowering(const Kernel& lowered, const ir::Schedule& schedule, const Fa
       target(device),
       layout(lay_out_threads(found, schedule, device)),
       index_type(proven.fits_32_bits ? Type::Int32 : Type::Int64),
-      out{.code = lowered.region.code, .functions = lowered.functions, .threads = layout.threads} {
+      out{.code = lowered.region.code,
+          .functions = lowered.functions,
+          .threads = layout.threads,
+          .resident = schedule.resident} {
   out.gang = fresh("gang", Type::Int32);
   out.gangs = fresh("gangs", Type::Int32);
   thread = fresh("thread", Type::UInt32);
@@ -26,6 +29,13 @@ Lowering::Lowering(const Kernel& lowered, const ir::Schedule& schedule, const Fa
 }
 
 bool Lowering::is_known(const Expr& value) const { return analysis::is_evaluable(value, found.known); }
+
+bool Lowering::is_read_only(const Expr& address) const {
+  const Expr& base = base_of(address);
+  const auto parameter =
+      base.is(ir::Op::Variable) ? found.parameter_index.find(base->variable) : found.parameter_index.end();
+  return facts.no_overlap && parameter != found.parameter_index.end() && !kernel.uses[parameter->second].written;
+}
 
 Expr Lowering::slot(Slot::Kind kind, size_t index, std::string name, Type type) {
   std::vector<Slot>& slots = out.signature.slots;

@@ -16,6 +16,7 @@ struct LoweredKernel {
   Signature signature;
   std::vector<FaultSite> fault_sites;
   int threads = 1;
+  int resident = 0;
   ir::Expr gang;  ///< On the CPU these two are the last parameters.
   ir::Expr gangs;
 };
@@ -35,6 +36,8 @@ class Lowering {
 
   bool is_cuda() const { return target.kind == TargetKind::Cuda; }
   bool is_known(const ir::Expr& value) const;
+  /// Whether the address leads into an array that nothing in the kernel writes.
+  bool is_read_only(const ir::Expr& address) const;
   ir::Expr define(ir::Block& block, std::string name, const ir::Expr& value) {
     return codegen::define(out.code, block, std::move(name), value);
   }
@@ -77,9 +80,30 @@ ir::Block lower_for_team(Lowering& lowering, const ir::Block& block, Team team, 
 /// Spreads the nest that begins with `loop` over the gangs and the team.
 void lower_nest(Lowering& lowering, const ir::Stmt& loop, Team team, ir::Block& out);
 
+/// Makes a body safe to run for an iteration that is only there to fill a tile, and repeats another's: what could do
+/// harm then happens only if `is_real`.
+ir::Block predicate(Lowering& lowering, ir::Block body, const ir::Expr& is_real);
+
+/// One axis of a tile that a whole gang runs, for staging.
+struct TileAxis {
+  int length = 1;
+  ir::Substitution canonical;  ///< The counters of this thread's items, as the counters of the source.
+  std::map<ir::VariableId, ir::Expr> positions;  ///< Where in the tile each of them lies.
+  /// Appends the code that gives the source's counters their values at a position in the tile.
+  std::function<void(const ir::Expr& position, ir::Block& out)> locate;
+};
+
+/// Lets the loops of an interleaved body that the schedule stages read their operands from shared memory.
+void stage_operands(Lowering& lowering, ir::Block& body, const std::vector<TileAxis>& axes);
+
+/// Keeps an element that a sequential loop keeps updating in a variable for the length of the loop.
+void hold_accumulators(Lowering& lowering, ir::Block& body);
+
 /// Merges copies of one body, which must be independent, so that their loops run as one and their loads come first.
 ir::Block interleave(ir::Procedure& code, std::vector<ir::Block> copies);
 
+/// A new array in the gang's shared memory, or nothing if there is no room.
+ir::Expr reserve_shared(Lowering& lowering, Bytes bytes);
 /// Declares storage that the threads of a team share.
 void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, ir::Block& out);
 void relax_private_atomics(Lowering& lowering);

@@ -16,7 +16,7 @@ using ir::Type;
 constexpr int kMostInterleavedCopies = 256;
 constexpr size_t kMostInterleavedStatements = 1024;
 
-/// One axis as a team sees it: in a tile it runs `items` iterations, `stride` apart, from `first` on.
+/// One axis as a team sees it: in a tile it runs `items` iterations from `first` on, in runs that lie `stride` apart.
 struct Walk {
   const ir::Axis* axis = nullptr;
   std::string name;
@@ -25,7 +25,15 @@ struct Walk {
   Expr offset;  ///< Of `first` in its tile.
   Expr first;
   int items = 1;
+  int width = 1;  ///< Of a run.
   int stride = 1;
+
+  Expr distance_to(const Expr& item) const { return width == items ? item : item / width * stride + item % width; }
+  /// Whether the tile lies wholly within the range, which is the same for all its teams.
+  Expr is_whole() const {
+    if (ir::as_integer(total).value_or(1) % axis->tile() == 0 && total.is(Op::Constant)) return truth(true);
+    return is_less(first - ir::cast(first->type, offset) + (axis->tile() - 1), total);
+  }
 };
 
 Expr at_least_one(const Expr& count) { return ir::binary(Op::Max, count, int64(1)); }
@@ -117,8 +125,9 @@ class NestLowerer {
     for (Walk& walk : std::views::reverse(walks_)) {
       const ir::Axis& axis = *walk.axis;
       walk.items = axis.work;
-      walk.stride = axis.lanes > 1 ? axis.threads() : 1;
-      walk.offset = next_digit(axis.workers) * (axis.lanes > 1 ? axis.lanes : axis.work) + walk.offset;
+      walk.width = axis.lanes > 1 ? axis.width : axis.work;
+      walk.stride = axis.threads() * walk.width;
+      walk.offset = (next_digit(axis.workers) * axis.lanes + walk.offset) * walk.width;
     }
   }
 
@@ -170,7 +179,8 @@ class NestLowerer {
       if (!walk.axis->gang) continue;
       walk.first = lowering_.define(body, walk.name + "first",
                                     *digit++ * walk.axis->tile() + ir::cast(lowering_.index_type, walk.offset));
-      is_inside = both(is_inside, is_less(walk.first, walk.total));
+      if (!walk.is_whole().is(Op::Constant) || ir::as_integer(walk.total) == 0)
+        is_inside = both(is_inside, is_less(walk.first, walk.total));
     }
     append_if(body, is_inside, over_own_tiles(0));
     return signature.takes_any_gangs ? repeat_for_tiles(tile, tiles, std::move(body)) : body;
@@ -245,57 +255,102 @@ class NestLowerer {
            std::ranges::all_of(reductions_, [](const ir::Reduction& reduction) { return reduction.is_scalar(); });
   }
 
+  /// Staging needs all the gang's threads, each with iterations of its own.
+  bool may_stage() const {
+    const bool is_asked = std::ranges::any_of(
+        lowering_.layout.nests, [](const auto& entry) { return entry.second.nest->axes.front().stage > 0; });
+    return is_asked && layout_.teams == lowering_.layout.threads && layout_.teams > 1;
+  }
+
   ir::Block in_tile() {
     if (!interleaves()) return one_by_one(0);
-    Expr is_full = truth(true);
+    Expr is_whole = truth(true);
     for (const Walk& walk : walks_) {
-      if (walk.items > 1)
-        is_full = both(is_full, is_less(walk.first + std::int64_t{walk.items - 1} * walk.stride, walk.total));
+      if (walk.items > 1 || may_stage()) is_whole = both(is_whole, walk.is_whole());
     }
-    return {{ir::If{is_full, all_at_once(), one_by_one(0)}}};
+    if (is_whole.is(Op::Constant)) return all_at_once(true);
+    return {{ir::If{is_whole, all_at_once(true), all_at_once(false)}}};
   }
 
   ir::Block one_by_one(size_t axis) {
     if (axis == walks_.size()) return lower_for_team(lowering_, body_, body_team_, true);
     const Walk& walk = walks_[axis];
-    const Expr number = walk.items == 1 ? walk.first : lowering_.fresh(walk.name + "index", lowering_.index_type);
+    const Expr item = walk.items == 1 ? index(0) : lowering_.fresh(walk.name + "item", lowering_.index_type);
+    const Expr number = walk.first + walk.distance_to(item);
     ir::Block body;
     set_counters(walk, number, nullptr, body);
     append(body, one_by_one(axis + 1));
     if (walk.items == 1) return body;
+    const bool is_one_run = walk.width == walk.items || walk.stride == 1;
     ir::Block out;
-    const Expr end = lowering_.define(
-        out, walk.name + "end", ir::binary(Op::Min, walk.first + std::int64_t{walk.items} * walk.stride, walk.total));
-    ir::Loop loop = counting_loop(number, walk.first, end, index(walk.stride));
-    loop.body = std::move(body);
+    const Expr count = is_one_run ? lowering_.define(out, walk.name + "items",
+                                                     ir::binary(Op::Min, index(walk.items), walk.total - walk.first))
+                                  : index(walk.items);
+    ir::Loop loop = counting_loop(item, index(0), count, index(1));
+    append_if(loop.body, is_one_run ? truth(true) : is_less(number, walk.total), std::move(body));
     if (lowering_.is_cuda()) loop.unroll = 1;
     vectorise(loop, walk);
     out.push_back({std::move(loop)});
     return out;
   }
 
-  ir::Block all_at_once() {
-    using Names = std::map<ir::VariableId, ir::VariableId>;
+  /// One of the iterations that a team interleaves.
+  struct Point {
+    std::map<ir::VariableId, ir::VariableId> names;
+    Expr is_real = truth(true);
+  };
+
+  /// In a tile that hangs over the end of the range, the last iteration stands in for those that do not exist.
+  std::vector<Point> items_of(const Walk& walk, bool is_whole, TileAxis& tile, ir::Block& out) {
+    std::vector<Point> items(walk.items);
+    for (int item = 0; item < walk.items; ++item) {
+      const Expr distance = walk.distance_to(index(item));
+      Expr number = walk.first + distance;
+      if (!is_whole && item > 0 && !walk.is_whole().is(Op::Constant)) {
+        items[item].is_real = is_less(number, walk.total);
+        number = ir::binary(Op::Min, number, walk.total - 1);
+      }
+      set_counters(walk, number, &items[item].names, out);
+      for (const auto& [original, twin] : items[item].names) {
+        tile.canonical[twin] = code_.read(original);
+        tile.positions[twin] = walk.offset + ir::cast(Type::Int32, distance);
+      }
+    }
+    tile.length = walk.axis->tile();
+    tile.locate = [this, &walk](const Expr& position, ir::Block& block) {
+      set_counters(walk, walk.first + ir::cast(lowering_.index_type, position - walk.offset), nullptr, block);
+    };
+    return items;
+  }
+
+  ir::Block all_at_once(bool is_whole) {
     ir::Block out;
-    std::vector<Names> points(1);
+    std::vector<Point> points(1);
+    std::vector<TileAxis> tile;
     for (const Walk& walk : walks_) {
-      std::vector<Names> items(walk.items);
-      for (int item = 0; item < walk.items; ++item)
-        set_counters(walk, walk.first + std::int64_t{item} * walk.stride, &items[item], out);
-      for (const Names& point : std::exchange(points, {})) {
-        for (const Names& item : items) points.emplace_back(point).insert(item.begin(), item.end());
+      const std::vector<Point> items = items_of(walk, is_whole, tile.emplace_back(), out);
+      for (const Point& point : std::exchange(points, {})) {
+        for (const Point& item : items) {
+          points.push_back({point.names, both(point.is_real, item.is_real)});
+          points.back().names.insert(item.names.begin(), item.names.end());
+        }
       }
     }
-    const ir::VariableSet declared = ir::variable_use(body_).declared;
+    const Expr is_real = lowering_.fresh("is_real", Type::Bool);
+    const ir::Block body = is_whole ? body_ : predicate(lowering_, body_, is_real);
+    const ir::VariableSet declared = ir::variable_use(body).declared;
     std::vector<ir::Block> copies;
-    for (Names& names : points) {
+    for (Point& point : points) {
       for (const ir::VariableId id : declared) {
-        names[id] = add_twin(code_, id);
-        if (lowering_.storage.contains(id)) lowering_.storage.insert(names[id]);
+        point.names[id] = add_twin(code_, id);
+        if (lowering_.storage.contains(id)) lowering_.storage.insert(point.names[id]);
       }
-      ir::rename(copies.emplace_back(body_), names);
+      ir::rename(copies.emplace_back(body), point.names);
+      if (!is_whole) ir::rewrite_exprs(copies.back(), ir::substitute({{is_real->variable, point.is_real}}));
     }
-    append(out, lower_for_team(lowering_, interleave(code_, std::move(copies)), body_team_, true));
+    ir::Block merged = interleave(code_, std::move(copies));
+    if (is_whole && may_stage()) stage_operands(lowering_, merged, tile);
+    append(out, lower_for_team(lowering_, merged, body_team_, true));
     return out;
   }
 

@@ -51,6 +51,12 @@ bool may_need_scratch(const Lowering& lowering) {
          });
 }
 
+Expr reserve_shared(Lowering& lowering, Bytes bytes) {
+  if (lowering.shared_memory + bytes + kReservedSharedMemory > lowering.target.shared_memory_per_gang) return {};
+  lowering.shared_memory += bytes;
+  return ir::intrinsic(ir::Type::Pointer, fmt::format("shared<{}, {}>", lowering.shared_arrays++, bytes.count()));
+}
+
 void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, ir::Block& out) {
   const ir::Declare& declare = *declaration.as<ir::Declare>();
   lowering.storage.insert(declare.variable);
@@ -70,12 +76,8 @@ void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, i
   const std::int64_t alignment = std::max<std::int64_t>(kAlignment, declare.alignment);
   const Expr each = (ir::binary(ir::Op::Max, declare.bytes, int64(1)) + (alignment - 1)) / alignment * alignment;
   const Bytes in_gang(ir::as_integer(each).value_or(0) * teams);
-  Expr start;
-  if (team.size > 1 && fixed &&
-      lowering.shared_memory + in_gang + kReservedSharedMemory <= lowering.target.shared_memory_per_gang) {
-    lowering.shared_memory += in_gang;
-    start = ir::intrinsic(ir::Type::Pointer, fmt::format("shared<{}, {}>", lowering.shared_arrays++, in_gang.count()));
-  } else {
+  Expr start = team.size > 1 && fixed ? reserve_shared(lowering, in_gang) : Expr();
+  if (!start) {
     lowering.out.signature.has_private_scratch = true;
     start = lowering.add_area(each * teams)(lowering.out.gang);
   }

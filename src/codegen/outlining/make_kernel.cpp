@@ -43,6 +43,11 @@ Kernel make_kernel(const Draft& draft, Piece piece, const ir::VariableSet& known
   for (const ir::Parameter& parameter : region.parameters)
     found->parameter_index.emplace(parameter.variable, found->parameter_index.size());
 
+  for (size_t index = 0; index < draft.parameters.size(); ++index) {
+    if (draft.parameters[index].origin == Origin::Counter)
+      found->host_counters.insert(region.parameters[index].variable);
+  }
+
   std::vector<int> draft_ids;
   ir::walk(region.code.body, [&](const ir::Stmt& stmt) {
     if (const auto* loop = stmt.as<ir::Loop>()) draft_ids.push_back(loop->id);

@@ -114,6 +114,10 @@ VariableSet deciding_integers(const Kernel& kernel, const KernelAnalysis& found)
     if (const auto* declare = stmt.as<ir::Declare>()) add(declare->bytes);
   });
   for (const analysis::Access& access : found.map.accesses) {
+    for (int loop = access.loop; loop != analysis::kNoLoop; loop = found.loops[loop].parent) {
+      analysis::collect_launch_variables(found.map, access.offset.coefficient_of(found.map.loops[loop].counter),
+                                         variables);
+    }
     if (found.tests_ranges) analysis::collect_launch_variables(found.map, access.offset, variables);
     if (found.tests_ranges) analysis::collect_launch_variables(found.map, access.size, variables);
   }
@@ -143,17 +147,15 @@ void summarise_uses(Kernel& kernel, const KernelAnalysis& found) {
   }
   for (const analysis::Access& access : found.map.accesses) note_access(kernel, found, access);
 
-  const bool writes_memory = std::ranges::any_of(
-      found.map.accesses, [](const analysis::Access& a) { return a.writes && a.root.kind != Kind::Local; });
   const Rounding rounding(kernel, found);
   for (size_t index = 0; index < kernel.uses.size(); ++index) {
     const ir::Parameter& parameter = region.parameters[index];
     ParameterUse& entry = kernel.uses[index];
     entry.rounds_by_schedule =
         entry.written && (rounding.reaches_everything || rounding.reached.contains(parameter.variable));
-    // Whether arrays overlap is a fact of the launch.
+    // Whether arrays overlap, and how they are aligned, are facts of the launch.
     if (parameter.passing >= ir::Passing::Array && !found.cells.contains(parameter.variable))
-      entry.deciding = entry.used && writes_memory;
+      entry.deciding = entry.used;
   }
   kernel.untracked_writes.rounds_by_schedule =
       rounding.reaches_everything || (!rounding.reached.empty() && kernel.writes_untracked_memory);

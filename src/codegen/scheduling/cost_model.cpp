@@ -4,6 +4,7 @@
 #include "codegen/scheduling/cost_model.h"
 
 #include <cmath>
+#include <set>
 
 #include "codegen/launch_values.h"
 #include "codegen/thread_layout.h"
@@ -29,8 +30,10 @@ struct Spread {
   std::vector<double> warp;   ///< The iterations that one warp runs at once,
   std::vector<double> tile;   ///< that one gang has in hand,
   std::vector<double> work;   ///< and that one thread interleaves.
+  std::vector<double> width;  ///< The neighbours among those.
   std::vector<double> steps;  ///< How often a thread runs the body, for one tile of each gang axis.
   std::vector<double> ahead;  ///< The iterations whose loads a thread has in flight.
+  std::set<int> staged;
   double gangs = 1;
   double overhead = 0;  ///< A thread's instructions for indices and reductions.
   double waits = 0;     ///< Its cycles in shuffles and barriers.
@@ -39,7 +42,7 @@ struct Spread {
 class Spreader {
  public:
   Spreader(const LoopTree& tree, const ThreadLayout& layout) : tree_(tree), layout_(layout) {
-    for (auto* values : {&spread.warp, &spread.tile, &spread.work, &spread.steps, &spread.ahead})
+    for (auto* values : {&spread.warp, &spread.tile, &spread.work, &spread.width, &spread.steps, &spread.ahead})
       values->assign(tree.loops.size(), 1);
     for (const int loop : tree.situation.kernel.analysis->outermost) visit(loop, 1, 1);
   }
@@ -63,6 +66,7 @@ class Spreader {
       steps *= tree_.trips(first);
     } else {
       steps = spread_nest(nest->second, first, steps);
+      if (nest->second.nest->axes.front().stage > 0) spread.staged.insert(first);
       ahead *= nest->second.work;
       unroll = nest->second.nest->axes.back().gang ? 1 : nest->second.nest->axes.back().unroll;
     }
@@ -91,13 +95,13 @@ class Spreader {
       const ir::Axis& axis = axes[k];
       double total = 1;
       for (const int loop : axis.loops) total *= tree_.trips(loop);
-      const double items = std::min<double>(axis.work, std::ceil(total / axis.threads()));
-      cover(axis, in_warp[k], spread.warp);
+
+      cover(axis, in_warp[k] * axis.width, spread.warp);
+      spread.width[axis.loops.back()] = axis.width;
       cover(axis, axis.tile(), spread.tile);
-      // A tile that the range does not fill is run one iteration at a time.
-      if (total >= axis.tile()) spread.work[axis.loops.back()] = axis.work;
+      spread.work[axis.loops.back()] = axis.work;
       if (axis.gang) spread.gangs *= std::ceil(total / axis.tile());
-      steps *= axis.gang ? items : std::ceil(total / axis.threads());
+      steps *= axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
       divisions += static_cast<double>(axis.loops.size() - 1);
     }
     spread.overhead += steps * (3 + 5 * divisions) / (divisions > 0 ? 1 : layout.work);
@@ -133,6 +137,7 @@ struct Load {
   double tags = 0;     ///< Per warp.
   double sectors = 0;  ///< Moved between the cache levels.
   std::vector<bool> waits_in;
+  bool folds = false;
 };
 
 void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream, double warps, Load& load) {
@@ -143,6 +148,9 @@ void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream
   for (size_t k = 0; k < stream.loops.size(); ++k) {
     interleaved *= spread.work[stream.loops[k]];
     if (stream.strides[k] == 0) shared *= spread.work[stream.loops[k]];
+    // Neighbours come in one access where their alignment is known.
+    if (load.folds && stream.strides[k] == stream.size)
+      shared *= std::min(spread.width[stream.loops[k]], std::max(1.0, 16 / stream.size));
   }
   // The first level keeps what the next few steps of the innermost loop will use again.
   const int inner = stream.loop;
@@ -155,7 +163,9 @@ void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream
   window[inner] = std::min(window[inner] * remembered, tree.trips(inner));
 
   const double requests = stream.accesses * steps / shared / (is_hoisted ? own_steps : 1);
-  load.tags += requests * stream.footprint(spread.warp, kLine, false);
+  constexpr double kWordsInSharedLoad = 4;
+  const bool is_staged = spread.staged.contains(inner) && !stream.writes && std::ranges::count(stream.strides, 0) > 0;
+  load.tags += requests * (is_staged ? 2 / kWordsInSharedLoad : stream.footprint(spread.warp, kLine, false));
   load.sectors += stream.writes ? requests * warps * stream.footprint(spread.warp, kSector, false)
                                 : steps / interleaved / remembered * stream.footprint(window, kSector, true);
   if (!stream.writes) load.waits_in[stream.loop] = true;
@@ -184,7 +194,7 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, target);
   const Spread spread = Spreader(tree, layout).spread;
   const double warps = divide_up(layout.threads, kWarp);
-  Load load{.waits_in = std::vector<bool>(tree.loops.size())};
+  Load load{.waits_in = std::vector<bool>(tree.loops.size()), .folds = schedule.folds};
   for (const Stream& stream : streams) add_stream(tree, spread, stream, warps, load);
 
   double instructions = spread.overhead;
@@ -196,12 +206,16 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
     for (int outer = loop.header.id; outer != analysis::kNoLoop; outer = tree.loops[outer].parent)
       interleaved *= spread.work[outer];
     // Interleaved iterations share their loop control and much of their addressing.
-    instructions += steps * loop.operations * (0.5 + 0.5 / std::sqrt(interleaved));
+    instructions += steps * loop.operations * (schedule.folds ? 0.9 : 1) * (0.3 + 0.7 / std::sqrt(interleaved));
     if (load.waits_in[loop.header.id]) chain += std::ceil(steps / spread.ahead[loop.header.id]) * kLoadLatency;
-    registers = std::max(registers, 28 + interleaved * std::sqrt(loop.operations));
+    registers =
+        std::max(registers, 28 + interleaved * (loop.parent != analysis::kNoLoop && spread.work[loop.header.id] == 1
+                                                    ? 1.5
+                                                    : std::sqrt(loop.operations)));
   }
   constexpr double kMostRegisters = 255;
-  const double register_limit = std::min(kMostRegisters, kRegistersPerProcessor / (warps * kWarp));
+  const double register_limit =
+      std::min(kMostRegisters, kRegistersPerProcessor / (warps * kWarp * std::max(schedule.resident, 1)));
   const double spilling = std::max(1.0, registers / register_limit);
   const double resident = std::clamp(std::floor(std::min(target.max_threads_per_processor / (warps * kWarp),
                                                          kRegistersPerProcessor / (warps * kWarp * registers))),

@@ -32,8 +32,10 @@ std::vector<Choice> choices_for(const Target& target) {
                               {Outermost, 256, 256, 4, 1, 4},
                               {Outermost, 256, 256, 8, 1, 4},
                               {Outermost, 256, 256, 32, 1, 4},
-                              {Outermost, 128, 128, 4, 4, 4},
-                              {Outermost, 128, 128, 4, 4, 8},
+                              {Outermost, 256, 256, 16, 1, 4},
+                              {Outermost, 256, 256, 2, 1, 4},
+                              {Outermost, 128, 128, 8, 4, 4},
+                              {Outermost, 256, 256, 16, 4, 8},
                               {Outermost, 64, 64},
                               {Outermost, 32, 32}};
   for (const LanesOn lanes_on : {Next, Innermost}) {
@@ -66,6 +68,7 @@ class Planner {
   Planner(const LoopTree& tree, const CostModel& model, const Hints& hints, const Choice& choice)
       : tree_(tree), model_(model), hints_(hints), choice_(choice) {
     for (const int root : tree.roots_in(analysis::kNoLoop)) plan(root, true);
+    schedule.nests.insert(schedule.nests.end(), staged_.begin(), staged_.end());
     if (hints.sizes.gangs > 0) schedule.gangs = hints.sizes.gangs;
     const auto has_gangs = [](const ir::Nest& nest) { return std::ranges::any_of(nest.axes, &ir::Axis::gang); };
     if (std::ranges::none_of(schedule.nests, has_gangs)) schedule.gangs = 0;
@@ -74,6 +77,19 @@ class Planner {
   ir::Schedule schedule;
 
  private:
+  /// Whether the loop, of which nothing is said, would have all its threads update one word that is its parent's own.
+  bool would_contend(int loop) const {
+    const analysis::AccessMap& map = tree_.situation.kernel.analysis->map;
+    const int parent = tree_.loops[loop].parent;
+    return !hints_.loops[loop].says_where() && std::ranges::any_of(map.accesses, [&](const analysis::Access& access) {
+      const auto follows = [&](int moving) {
+        return std::ranges::any_of((access.offset + access.row).atoms(),
+                                   [&](analysis::AtomId id) { return map.atoms[id].depends.contains(moving); });
+      };
+      return access.is_atomic && access.writes && access.loop == loop && !follows(loop) && follows(parent);
+    });
+  }
+
   std::vector<Group> groups_from(int first) const {
     const std::vector<int> band = tree_.band(first);
     std::vector<Group> groups;
@@ -81,7 +97,7 @@ class Planner {
       const LoopHint& hint = hints_.loops[band[k]];
       const size_t end = std::min(band.size(), k + std::max<size_t>(hint.collapse, hint.tile.size()));
       // A loop inside the lanes, of which nothing is said, stays as it is.
-      if (!groups.empty() && !hint.says_where() && groups.back().has_lanes()) break;
+      if (!groups.empty() && !hint.says_where() && (groups.back().has_lanes() || would_contend(band[k]))) break;
       if (groups.empty() || hint.says_where()) groups.push_back({.hint = hint});
       while (k < end) groups.back().loops.push_back(band[k++]);
     }
@@ -104,7 +120,8 @@ class Planner {
   void plan(int first, bool is_outermost) {
     std::vector<Group> groups = groups_from(first);
     const int last = groups.back().loops.back();
-    const std::vector<int> inner = tree_.roots_in(last);
+    std::vector<int> inner = tree_.roots_in(last);
+    std::erase_if(inner, [&](int root) { return would_contend(root); });
     const auto anywhere = [&](const auto& test) { return std::ranges::any_of(groups, test); };
     if (!tree_.is_parallel(first)) groups.front().hint = {};
     if (!anywhere(&Group::has_lanes)) groups.back().hint.levels.vector = takes_lanes(last, inner, is_outermost);
@@ -151,6 +168,10 @@ class Planner {
       const auto lane_loop = std::ranges::find(axis.loops, model_.best_for_lanes(axis.loops));
       std::rotate(lane_loop, lane_loop + 1, axis.loops.end());
     }
+    // Work along two axes pays only as a register tile for an inner loop.
+    const std::vector<int>& inner = tree_.loops[group.loops.back()].children;
+    const bool is_register_tile = choice_.work > 1 && choice_.outer_work > 1;
+    is_alone = is_alone && (!is_register_tile || (!inner.empty() && axis.loops.size() > 1));
     if (hint.levels.vector && is_alone) axis.work = choice_.work;
     if (!hint.levels.vector || !is_alone || choice_.rows == 0 || axis.loops.size() == 1 ||
         axis.lanes % choice_.rows != 0) {
@@ -159,10 +180,18 @@ class Planner {
     }
     const size_t first = nest.axes.size();
     for (size_t k = 0; k + 1 < axis.loops.size(); ++k) nest.axes.push_back({.loops = {axis.loops[k]}, .gang = gang});
-    nest.axes[first].work = choice_.outer_work;
+    nest.axes[is_register_tile || choice_.rows == 1 ? first : nest.axes.size() - 1].work = choice_.outer_work;
     nest.axes.back().workers = choice_.rows * axis.workers;
-    nest.axes.push_back(
-        {.loops = {axis.loops.back()}, .gang = gang, .lanes = axis.lanes / choice_.rows, .work = axis.work});
+    nest.axes.push_back({.loops = {axis.loops.back()},
+                         .gang = gang,
+                         .lanes = axis.lanes / choice_.rows,
+                         .work = axis.work,
+                         .width = axis.work});
+    constexpr int kSlab = 16;
+    for (const int loop : inner) {
+      if (is_register_tile && tree_.loops[loop].children.empty())
+        staged_.push_back({{{.loops = {loop}, .unroll = kSlab, .stage = kSlab}}});
+    }
   }
 
   /// Gangs take the tiles, and threads take the elements, as far as there are threads.
@@ -191,6 +220,7 @@ class Planner {
   const CostModel& model_;
   const Hints& hints_;
   const Choice& choice_;
+  std::vector<ir::Nest> staged_;
 };
 
 /// Each gang ends a reduction with a fence and an atomic, so fewer, longer gangs may do better.

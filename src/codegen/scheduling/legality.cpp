@@ -22,7 +22,10 @@ Problem check_numbers(const ir::Axis& axis) {
       std::int64_t{axis.workers} * axis.lanes * axis.work > kLargestTile) {
     return "a size is out of range";
   }
-  return axis.unroll < 0 || axis.unroll > kLargestUnroll ? Problem("an unroll factor is out of range") : std::nullopt;
+  if (axis.width < 1 || axis.work % axis.width != 0) return "a width does not divide its work";
+  const auto is_count = [](int value) { return value >= 0 && value <= kLargestUnroll; };
+  return is_count(axis.unroll) && is_count(axis.stage) ? std::nullopt
+                                                       : Problem("an unroll or stage count is out of range");
 }
 
 Problem check_nest(const LoopTree& tree, const ir::Nest& nest, std::set<int>& named) {
@@ -63,7 +66,13 @@ std::optional<std::string> why_illegal(const Situation& situation, const ir::Sch
   for (const ir::Nest& nest : schedule.nests) {
     if (Problem problem = check_nest(tree, nest, named)) return problem;
   }
-  return lay_out_threads(*situation.kernel.analysis, schedule, situation.target).problem;
+  const ThreadLayout layout = lay_out_threads(*situation.kernel.analysis, schedule, situation.target);
+  constexpr int kMostResident = 16;
+  if (schedule.resident < 0 ||
+      schedule.resident > std::min(kMostResident, situation.target.max_threads_per_processor / layout.threads)) {
+    return "a multiprocessor cannot hold that many gangs";
+  }
+  return layout.problem;
 }
 
 }  // namespace acctune::codegen

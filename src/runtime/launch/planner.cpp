@@ -20,6 +20,9 @@ constexpr size_t kMaxPlans = 16384;
 /// a factorisation do, from then on shares one choice between shapes that are alike. Legality never rests on a shape.
 constexpr size_t kMaxExactShapes = 16;
 
+/// A kernel whose sizes keep changing is compiled for this many, and then once for all the others.
+constexpr size_t kMaxFoldedVariants = 4;
+
 /// Keeps the two leading bits of each trip count.
 ir::Shape coarsened(ir::Shape shape) {
   for (std::int64_t& trips : shape) {
@@ -117,6 +120,7 @@ const std::shared_ptr<const Plan>& Planner::plan(const Region& region, size_t ke
   if (choice == memory.choices.end()) choice = memory.choices.emplace(problem, choose(memory, situation)).first;
 
   auto plan = std::make_shared<Plan>(choice->second);
+  if (plan->schedule.folds) plan->variant = &variant_for(memory, situation, plan->schedule);
   plan->shape = situation.shape;
   plan->geometry = codegen::geometry_of(plan->variant->code, plan->schedule, arguments, situation.target);
   return memory.plans.emplace(key_, std::move(plan)).first->second;
@@ -154,14 +158,20 @@ std::optional<Plan> Planner::stored_plan(Memory& memory, const codegen::Situatio
 }
 
 Plan Planner::make_plan(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule) {
+  return {.kernel = &situation.kernel, .variant = &variant_for(memory, situation, schedule), .schedule = schedule};
+}
+
+const Variant& Planner::variant_for(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule) {
   ir::Schedule shape_of_code = schedule;
   shape_of_code.gangs = std::min<std::int64_t>(schedule.gangs, 1);
-  const Variant*& variant = memory.variants[{to_string(shape_of_code), situation.facts}];
-  if (variant == nullptr) {
-    variant = &load(codegen::generate(situation.kernel, schedule, situation.facts, situation.target, options_),
-                    situation.kernel);
-  }
-  return {.kernel = &situation.kernel, .variant = variant, .schedule = schedule};
+  std::pair key(to_string(shape_of_code), situation.facts_for(schedule));
+  if (schedule.folds && !memory.variants.contains(key) && ++memory.folded > kMaxFoldedVariants)
+    key.second = situation.facts;
+  if (const auto found = memory.variants.find(key); found != memory.variants.end()) return *found->second;
+  const Variant& variant =
+      load(codegen::generate(situation.kernel, schedule, key.second, situation.target, options_), situation.kernel);
+  memory.variants.emplace(std::move(key), &variant);
+  return variant;
 }
 
 const Variant& Planner::load(codegen::KernelCode code, const codegen::Kernel& kernel) {

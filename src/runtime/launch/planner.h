@@ -33,12 +33,14 @@ class Planner {
     std::unordered_map<std::string, std::shared_ptr<const Plan>> plans;          ///< By the deciding arguments' bytes.
     std::map<std::tuple<ir::Shape, codegen::Facts, std::string>, Plan> choices;  ///< Also by the sizing arguments'.
     std::map<std::pair<std::string, codegen::Facts>, const Variant*> variants;
+    size_t folded = 0;
   };
 
   Memory& memory_of(const Region& region, size_t kernel);
   Plan choose(Memory& memory, const codegen::Situation& situation);
   std::optional<Plan> stored_plan(Memory& memory, const codegen::Situation& situation);
   Plan make_plan(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule);
+  const Variant& variant_for(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule);
   const Variant& load(codegen::KernelCode code, const codegen::Kernel& kernel);
 
   Device& device_;

@@ -54,8 +54,9 @@ Replayer::Loaded Replayer::load(const Variant& variant, const codegen::CodeOptio
     last_program_ = device_.load(read_file(variant.binary));
     last_binary_ = variant.binary;
   }
-  Loaded loaded{.program = last_program_,
-                .code = codegen::generate(situation.kernel, schedule, situation.facts, situation.target, options)};
+  Loaded loaded{
+      .program = last_program_,
+      .code = codegen::generate(situation.kernel, schedule, situation.facts_for(schedule), situation.target, options)};
   loaded.function = loaded.program->function(loaded.code.entry);
   loaded.geometry = codegen::geometry_of(loaded.code, schedule, image_.arguments(), situation.target);
   launcher_.reserve(loaded.code, loaded.geometry);

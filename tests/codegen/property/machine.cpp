@@ -97,7 +97,7 @@ std::vector<std::vector<Variant>> make_variants(const codegen::Outline& outline,
     variants.emplace_back();
     for (const ir::Schedule& schedule : random_schedules(situation, dice, kSchedules)) {
       // The general variant must be right wherever the special one is.
-      codegen::Facts facts = situation.facts;
+      codegen::Facts facts = situation.facts_for(schedule);
       facts.no_overlap = facts.no_overlap && dice.chance(70);
       facts.fits_32_bits = facts.fits_32_bits && dice.chance(80);
       variants.back().push_back(

@@ -54,7 +54,8 @@ class Writer {
   }
 
   std::string outermost(Scope& scope) {
-    switch (dice_.below(8)) {
+    switch (dice_.below(9)) {
+      case 3: return contraction();
       case 0:
         return fmt::format("for (int step = 0; step < 2; step++) {{\n{}u0[0] += step + u1[1];\n}}\n", loop(scope));
       case 1: return fmt::format("if (in[n & 63] % 4) {{\n{}}}\n", loop(scope));
@@ -65,6 +66,22 @@ class Writer {
       }
       default: return loop(scope);
     }
+  }
+
+  /// Operands that only one of two parallel loops moves, and an element that an inner loop accumulates into.
+  std::string contraction() {
+    const std::string start = "#pragma acc loop independent\n";
+    const std::string outer = header(1, false);
+    const std::string inner = header(2, dice_.chance(70));
+    const std::string product = fmt::format("in[{}] * in[{}]", dice_.pick({"i + k", "k * 2", "(i * k) & 63"}),
+                                            dice_.pick({"k + j", "j", "(j * 5 + k) % 64"}));
+    const std::string sum =
+        dice_.chance(50) ? fmt::format("#pragma acc loop seq\n{} u2[i * 48 + j] += {};\n", header(3, true), product)
+                         : fmt::format(
+                               "long dot = 1;\n#pragma acc loop seq\nfor (int k = p; k > 0; k--) dot += {};\nv2[i * 48 "
+                               "+ j] += dot;\n",
+                               product);
+    return fmt::format("{0}{1}\n{0}{2} {{\n{3}}}\n", start, outer, inner, sum);
   }
 
   std::string header(int depth, bool is_plain) {

@@ -14,8 +14,9 @@ ir::Nest random_nest(std::vector<int> loops, bool may_be_gang, Dice& dice) {
       nest.axes.push_back({.gang = may_be_gang && dice.chance(75),
                            .workers = dice.pick({1, 1, 1, 2, 3, 4}),
                            .lanes = dice.pick({1, 1, 1, 2, 4, 5, 8, 32, 64}),
-                           .work = dice.pick({1, 1, 1, 2, 3}),
-                           .unroll = dice.pick({0, 0, 2})});
+                           .work = dice.pick({1, 1, 1, 2, 3, 4}),
+                           .unroll = dice.pick({0, 0, 2}),
+                           .width = dice.pick({1, 1, 1, 1, 2})});
     }
     nest.axes.back().loops.push_back(loop);
   }
@@ -38,8 +39,13 @@ std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, 
   std::vector<ir::Schedule> schedules{space.front().schedule, space[dice.below(space.size())].schedule};
   const codegen::LoopTree tree(situation);
   while (schedules.size() < count) {
-    ir::Schedule schedule{.gangs = dice.pick({0, 0, 1, 3})};
+    ir::Schedule schedule{.gangs = dice.pick({0, 0, 1, 3}), .resident = dice.pick({0, 0, 1}), .folds = dice.chance(40)};
     add_nests(tree, analysis::kNoLoop, dice, schedule);
+    for (const codegen::LoopAnalysis& loop : tree.loops) {
+      ir::Schedule staged = schedule;
+      staged.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({2, 4, 5})}}});
+      if (!codegen::why_illegal(situation, staged) && dice.chance(60)) schedule = staged;
+    }
     if (!codegen::why_illegal(situation, schedule)) schedules.push_back(std::move(schedule));
   }
   return schedules;

@@ -9,23 +9,23 @@
 #include "runtime/capture/encoding.h"
 #include "support/files.h"
 
+/// As bytes, since a field that was left out would silently make the tuner generate other code than the program.
+template <>
+struct nlohmann::adl_serializer<acctune::codegen::Target> {
+  using Target = acctune::codegen::Target;
+  using Raw = std::array<std::uint8_t, sizeof(Target)>;
+
+  static void to_json(json& encoded, const Target& target) {
+    Raw bytes;
+    std::memcpy(bytes.data(), &target, sizeof target);
+    encoded = bytes;
+  }
+  static void from_json(const json& encoded, Target& target) { target = std::bit_cast<Target>(encoded.get<Raw>()); }
+};
+
 namespace acctune::codegen {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, value, source, result, extent, holds_rows)
-
-// As bytes, since a field that was left out would silently make the tuner generate other code than the program.
-using TargetBytes = std::array<std::uint8_t, sizeof(Target)>;
-
-static void to_json(nlohmann::json& encoded, const Target& target) {
-  TargetBytes bytes;
-  std::memcpy(bytes.data(), &target, sizeof target);
-  encoded = bytes;
-}
-
-static void from_json(const nlohmann::json& encoded, Target& target) {
-  target = std::bit_cast<Target>(encoded.get<TargetBytes>());
-}
-
 }  // namespace acctune::codegen
 
 namespace acctune::database {

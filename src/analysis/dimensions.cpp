@@ -30,13 +30,12 @@ struct Stride {
 void share_out(const Polynomial& steady, std::map<Stride, Dimension>& outer, Dimension& bytes) {
   for (const auto& [monomial, whole] : steady.terms()) {
     std::int64_t left = whole;
-    for (auto entry = outer.rbegin(); entry != outer.rend(); ++entry) {
-      const Stride& stride = entry->first;
+    for (auto& [stride, dimension] : std::views::reverse(outer)) {
       if (!std::ranges::includes(monomial, stride.factor)) continue;
       Monomial rest;
       std::ranges::set_difference(monomial, stride.factor, std::back_inserter(rest));
       const std::int64_t share = std::llround(static_cast<double>(left) / static_cast<double>(stride.magnitude));
-      entry->second.first += Polynomial(share, rest);
+      dimension.first += Polynomial(share, rest);
       left -= share * stride.magnitude;
     }
     bytes.first += Polynomial(left, monomial);
@@ -53,13 +52,22 @@ void split_by_strides(const std::vector<MovingTerm>& terms, const Polynomial& st
   std::map<Stride, Dimension> outer;
   for (const MovingTerm& term : terms) {
     const bool in_bytes = term.factor.empty() && (!by_all || std::abs(term.coefficient) == finest);
-    const std::int64_t magnitude = in_bytes ? 1 : by_all ? std::abs(term.coefficient) : divisors[term.factor];
+    const std::int64_t unit = by_all ? std::abs(term.coefficient) : divisors[term.factor];
+    const std::int64_t magnitude = in_bytes ? 1 : unit;
     Dimension& dimension = in_bytes ? result.bytes : outer[{term.factor, magnitude}];
     dimension.stride = Polynomial(magnitude, term.factor);
     (term.is_first ? dimension.first : dimension.second) += Polynomial(term.coefficient / magnitude, {term.atom});
   }
   share_out(steady, outer, result.bytes);
   for (auto& [stride, dimension] : outer) result.outer.push_back(std::move(dimension));
+}
+
+void split_by_offset(const std::vector<MovingTerm>& terms, const Polynomial& steady, Dimensions& result) {
+  for (const MovingTerm& term : terms) {
+    (term.is_first ? result.bytes.first : result.bytes.second) +=
+        Polynomial(term.coefficient, term.factor) * Polynomial::of(term.atom);
+  }
+  result.outer.push_back({.stride = steady, .first = Polynomial(1)});
 }
 
 std::optional<long double> reach_of(const Dimension& dimension, const Ranges& ranges) {
@@ -87,12 +95,13 @@ Dimensions split_dimensions(const AccessMap& map, int loop, const Access& first,
   Polynomial steady;
   std::vector<MovingTerm> terms;
   for (const bool is_first : {true, false}) {
+    const int sign = is_first ? 1 : -1;
     for (const auto& [monomial, coefficient] : (is_first ? first : second).offset.terms()) {
       Monomial moving;
       Monomial factor;
       for (const AtomId id : monomial) (map.is_within(map.atoms[id].scope, loop) ? moving : factor).push_back(id);
       if (moving.empty()) {
-        steady += Polynomial(is_first ? coefficient : -coefficient, monomial);
+        steady += Polynomial(sign * coefficient, monomial);
       } else if (moving.size() == 1) {
         terms.push_back({coefficient, factor, moving.front(), is_first});
       } else {
@@ -102,11 +111,7 @@ Dimensions split_dimensions(const AccessMap& map, int loop, const Access& first,
   }
 
   if (splitting == Splitting::ByOffset) {
-    for (const MovingTerm& term : terms) {
-      (term.is_first ? result.bytes.first : result.bytes.second) +=
-          Polynomial(term.coefficient, term.factor) * Polynomial::of(term.atom);
-    }
-    result.outer.push_back({.stride = steady, .first = Polynomial(1)});
+    split_by_offset(terms, steady, result);
   } else {
     split_by_strides(terms, steady, splitting == Splitting::ByAllStrides, result);
   }

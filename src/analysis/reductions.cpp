@@ -25,7 +25,15 @@ std::optional<Reducer> reducer_of(Op op) {
   return found == kOperations.end() ? std::nullopt : std::optional(static_cast<Reducer>(found - kOperations.begin()));
 }
 
-Expr without_casts(const Expr& expr) { return expr.is(Op::Cast) ? without_casts(expr[0]) : expr; }
+/// Strips the conversions that keep the order of values, on their way into a variable of type `kept`.
+Expr without_casts(const Expr& expr, Type kept) {
+  if (!expr.is(Op::Cast)) return expr;
+  const Type from = expr[0]->type;
+  const Type to = expr->type;
+  const bool widens = ir::is_integer(from) && ir::is_integer(to) && ir::size_of(to) > ir::size_of(from) &&
+                      (ir::is_signed(to) || ir::is_unsigned(from));
+  return widens || to == Type::Float64 || (to == Type::Float32 && kept == to) ? without_casts(expr[0], kept) : expr;
+}
 
 class Recogniser {
  public:
@@ -86,6 +94,7 @@ class Recogniser {
   /// An integer that passes through a real type is cut at every step, and then order matters.
   bool converts_freely(Type from, Type to) const {
     if (is_logical()) return true;
+    if (ir::is_integer(to) && ir::size_of(to) < ir::size_of(type_)) return false;
     if (reducer == Reducer::Min || reducer == Reducer::Max) {
       return ir::is_real(from) || ir::is_real(to) ||
              (from == type_ && ir::size_of(to) > ir::size_of(from) && (ir::is_signed(to) || ir::is_unsigned(from)) &&
@@ -99,14 +108,14 @@ class Recogniser {
   bool keeps_extreme(const Expr& condition, const Expr& if_true, const Expr& if_false) {
     if (condition->op < Op::Less || condition->op > Op::GreaterEqual) return false;
     const auto keeps_value = [&](const Expr& side) {
-      const Type inner = without_casts(side)->type;
+      const Type inner = without_casts(side, type_)->type;
       return ir::is_real(type_) || (ir::is_integer(inner) && ir::is_signed(inner) == ir::is_signed(type_) &&
                                     ir::size_of(inner) <= ir::size_of(type_));
     };
-    const Expr left = without_casts(condition[0]);
-    const Expr right = without_casts(condition[1]);
-    const bool straight = left == without_casts(if_true) && right == without_casts(if_false);
-    if (!straight && (right != without_casts(if_true) || left != without_casts(if_false))) return false;
+    const Expr left = without_casts(condition[0], type_);
+    const Expr right = without_casts(condition[1], type_);
+    const bool straight = left == without_casts(if_true, type_) && right == without_casts(if_false, type_);
+    if (!straight && (right != without_casts(if_true, type_) || left != without_casts(if_false, type_))) return false;
     if (!(is_variable(left) || is_variable(right)) || ir::mentions(is_variable(left) ? right : left, variable_))
       return false;
     if (!keeps_value(left) || !keeps_value(right)) return false;

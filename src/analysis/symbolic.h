@@ -38,7 +38,7 @@ class Algebra {
   std::optional<Polynomial> as_polynomial(const ir::Expr& expr, const std::vector<Symbolic>& operands);
   Polynomial multiply(const Polynomial& left, const Polynomial& right);
   Polynomial as_factor(const Polynomial& value);
-  void bound(const ir::Expr& expr, const std::vector<Polynomial>& operands, Atom& atom);
+  static void bound(const ir::Expr& expr, const std::vector<Polynomial>& operands, Atom& atom);
 
   AccessMap& map_;
   std::map<std::pair<int, std::vector<Polynomial>>, AtomId> functions_;

@@ -55,9 +55,8 @@ class Guards {
       const auto trips = ranges_.trips(loop.header.id);
       const bool is_counted = loop.freedom != Freedom::Sequential;
       // A counter of 32 bits bounds its own loop, but not a product.
-      const double own = trips                                       ? std::max(static_cast<double>(*trips), 1.0)
-                         : ir::size_of(loop.header.start->type) <= 4 ? kMostNarrowIterations
-                                                                     : HUGE_VAL;
+      const double most = ir::size_of(loop.header.start->type) <= 4 ? kMostNarrowIterations : HUGE_VAL;
+      const double own = trips ? std::max(static_cast<double>(*trips), 1.0) : most;
       products.push_back(is_counted ? own * (loop.is_whole_body ? products[loop.parent] : 1) : 1);
     }
     return std::ranges::all_of(products, [](double product) { return product <= kMostNarrowIterations; });

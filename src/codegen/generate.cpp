@@ -13,10 +13,14 @@ KernelCode generate(const Kernel& kernel, const ir::Schedule& schedule, const Fa
                     const CodeOptions& options) {
   constexpr size_t kDigits = 12;
   LoweredKernel lowered = lower(kernel, schedule, facts, target, options);
-  const std::string entry =
-      fmt::format("{}_{}", kernel.name, content_hash(emit(lowered, "entry", target)).substr(0, kDigits));
+  // The entry is named after the text, which is written only once: that can take milliseconds of a program's time.
+  const std::string stand_in = kernel.name + '_' + std::string(kDigits, '#');
+  std::string source = emit(lowered, stand_in, target);
+  const std::string entry = fmt::format("{}_{}", kernel.name, content_hash(source).substr(0, kDigits));
+  for (size_t at = source.find(stand_in); at != std::string::npos; at = source.find(stand_in, at))
+    source.replace(at, entry.size(), entry);
   return {.entry = entry,
-          .source = emit(lowered, entry, target),
+          .source = std::move(source),
           .threads = lowered.threads,
           .fault_sites = std::move(lowered.fault_sites),
           .signature = std::make_shared<const Signature>(std::move(lowered.signature))};

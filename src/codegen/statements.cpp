@@ -52,7 +52,7 @@ bool has_effect(const ir::Stmt& stmt) {
          stmt.is<ir::Print>() || stmt.is<ir::Fail>() || stmt.is<ir::Effect>();
 }
 
-const Expr& base_of(const Expr& address) { return address.is(ir::Op::Address) ? base_of(address[0]) : address; }
+Expr base_of(const Expr& address) { return address.is(ir::Op::Address) ? base_of(address[0]) : address; }
 
 Expr advance(const Expr& pointer, const Expr& bytes) {
   const auto known = ir::as_integer(bytes);

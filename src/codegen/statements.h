@@ -38,7 +38,7 @@ bool holds(const Code& code) {
 }
 
 /// The pointer that an address is computed from.
-const ir::Expr& base_of(const ir::Expr& address);
+ir::Expr base_of(const ir::Expr& address);
 
 /// The address `bytes` further on.
 ir::Expr advance(const ir::Expr& pointer, const ir::Expr& bytes);

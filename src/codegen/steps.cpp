@@ -68,6 +68,14 @@ void collect_loops(const analysis::AccessMap& map, const analysis::Polynomial& v
   }
 }
 
+/// Whether the parameter leads to pointers that lie side by side, and not to records that hold some.
+bool is_of_row_table(const analysis::Access& access) {
+  if (access.root.kind != Kind::Row) return access.type == ir::Type::Pointer;
+  return access.row.is_zero() || std::ranges::any_of(access.row.terms(), [](const auto& term) {
+           return !term.first.empty() && std::abs(term.second) == sizeof(void*);
+         });
+}
+
 /// Whether the access reaches as far in each row, which it does not in a triangle.
 bool is_alike_in_all_rows(const analysis::AccessMap& map, const analysis::Access& access) {
   std::set<int> of_row;
@@ -94,6 +102,7 @@ std::optional<ImpliedSection> implied_section(const Outline& outline, size_t par
   Hull rows;
   bool derivable = true;
   bool written = false;
+  bool is_table = true;
   std::vector<Argument> values(arguments.begin(), arguments.end());
   for_each_launch(outline, values, [&](size_t index) {
     const Kernel& kernel = outline.kernels[index];
@@ -109,9 +118,11 @@ std::optional<ImpliedSection> implied_section(const Outline& outline, size_t par
       derivable = derivable && is_alike_in_all_rows(kernel.analysis->map, access) &&
                   (kind == Kind::Row ? rows : direct).add(access, ranges);
       written = written || access.writes;
+      is_table = is_table && is_of_row_table(access);
     }
   });
-  if (!derivable || !direct.is_certain() || !rows.is_certain()) return std::nullopt;
+  if (!derivable || (!is_table && !rows.possible.is_empty()) || !direct.is_certain() || !rows.is_certain())
+    return std::nullopt;
   return ImpliedSection{.bytes = direct.bytes(),
                         .rows = rows.possible.is_empty() ? std::nullopt : std::optional(rows.bytes()),
                         .written = written};

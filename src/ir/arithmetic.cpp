@@ -39,7 +39,7 @@ std::optional<std::uint64_t> apply_to_bits(Op op, Type type, std::uint64_t left,
     default: break;
   }
   if (!is_signed(type)) return apply_by_sign(op, left, right);
-  if (op == Op::Divide && static_cast<std::int64_t>(right) == -1) return 0 - left;
+  if (op == Op::Divide && right == UINT64_MAX) return 0 - left;
   return apply_by_sign(op, static_cast<std::int64_t>(left), static_cast<std::int64_t>(right));
 }
 

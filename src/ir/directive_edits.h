@@ -33,7 +33,7 @@ struct LoopEdit {
   SizeEdit sizes;  ///< Arguments of the levels; only under `kernels`.
   int collapse = 1;
   std::vector<int> tile;           ///< Innermost first.
-  std::optional<Promise> promise;  ///< If set, replaces any seq, auto or independent clause.
+  std::optional<Promise> promise;  ///< If set, replaces any seq, auto or independent clause; None removes it.
   /// What analysis inferred. Each is added unless the directive already names the variable.
   std::vector<std::string> privates;
   std::vector<NamedReduction> reductions;

@@ -75,6 +75,7 @@ std::optional<Expr> math_call(std::string_view name, std::span<const Expr> argum
   const Prototype* prototype = library().find(name);
   if (prototype == nullptr || prototype->parameters.size() != arguments.size()) return std::nullopt;
   std::vector<Expr> operands;
+  operands.reserve(arguments.size());
   for (size_t k = 0; k < arguments.size(); ++k) operands.push_back(cast(prototype->parameters[k], arguments[k]));
 
   if (name.starts_with("fmin")) return binary(Op::Min, operands[0], operands[1]);

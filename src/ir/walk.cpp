@@ -67,7 +67,8 @@ Expr rewrite(const Expr& expr, const Rewriter& rewriter) {
     operands.push_back(rewrite(operand, rewriter));
     changed = changed || !operands.back().is_same_node(operand);
   }
-  return rewriter(changed ? with_operands(expr, std::move(operands)) : expr);
+  if (!changed) return rewriter(expr);
+  return rewriter(with_operands(expr, std::move(operands)));
 }
 
 Rewriter substitute(const Substitution& substitution) {

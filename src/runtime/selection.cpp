@@ -11,6 +11,7 @@
 #include "runtime/diagnostics/trace.h"
 #include "runtime/ending.h"
 #include "runtime/environment.h"
+#include "runtime/launch/planner.h"
 
 namespace acctune::runtime {
 namespace {
@@ -78,6 +79,8 @@ Context* start(const DeviceChoice& choice) {
   }
   // Otherwise the first large transfer would be charged with it.
   if (monitor().is_on()) context->device->prepare_transfers();
+  // Programs often start their clocks at their first region.
+  read_database();
   monitor().device_started(info);
   finish_at_exit();
   slot_of(choice) = context;

@@ -108,7 +108,7 @@ class Drawer {
 
     ir::Nest nest = arrange(loops, tree_.loops[first].may_be_gang);
     share_threads(nest, threads / inner_threads, inner_threads == 1 || inner.empty());
-    if (is_parallel) share_work(nest, !tree_.loops[loops.back()].children.empty());
+    if (is_parallel) share_work(nest, inner_threads == 1 && !tree_.loops[loops.back()].children.empty());
     if (std::ranges::any_of(nest.axes, &ir::Axis::is_parallel)) schedule_.nests.push_back(std::move(nest));
     if (inner_threads == 1) return;
     for (const int root : inner) spread(root, inner_threads, false);
@@ -136,9 +136,23 @@ class Drawer {
   ir::Schedule schedule_;
 };
 
+constexpr size_t kPerLoop = 8;
+
+std::array<double, kPerLoop> features_of(const ir::Axis& axis, int loop) {
+  const double gang = axis.gang ? 1 : 0;
+  if (loop != axis.loops.back()) return {gang, 1};
+  return {gang,
+          0,
+          std::log2(axis.threads()),
+          std::log2(axis.work),
+          axis.lanes > 1 ? 1.0 : 0,
+          std::log2(axis.unroll > 0 ? axis.unroll : 4),
+          std::log2(axis.width),
+          std::log2(1 + axis.stage)};
+}
+
 /// Some numbers for each loop, and some for the whole.
 std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
-  constexpr size_t kPerLoop = 8;
   std::vector<double> features(loops * kPerLoop);
   double threads = 0;
   double work = 0;
@@ -147,15 +161,7 @@ std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
       threads += std::log2(axis.threads());
       work += std::log2(axis.work);
       for (const int loop : axis.loops) {
-        const bool is_fastest = loop == axis.loops.back();
-        const std::array<double, kPerLoop> own{is_fastest ? std::log2(axis.threads()) : 0,
-                                               is_fastest ? std::log2(axis.work) : 0,
-                                               axis.gang ? 1.0 : 0,
-                                               is_fastest ? 0 : 1.0,
-                                               is_fastest && axis.lanes > 1 ? 1.0 : 0,
-                                               std::log2(axis.unroll > 0 ? axis.unroll : 4),
-                                               std::log2(axis.width),
-                                               std::log2(1 + axis.stage)};
+        const std::array<double, kPerLoop> own = features_of(axis, loop);
         std::ranges::copy(own, features.begin() + static_cast<std::ptrdiff_t>(loop * kPerLoop));
       }
     }

@@ -72,6 +72,15 @@ TEST(Kernels, NamesTheAccessesThatKeepALoopInOrder) {
   EXPECT_THAT(explained("#pragma acc kernels\nfor (int i = 0; i < n; i++) a[at[i]] = 1;"), HasSubstr("loop is seq"));
 }
 
+TEST(Kernels, TakesNoChecksumForAReduction) {
+  for (const std::string step : {"s = (unsigned char)(s + at[i]);", "if ((unsigned)at[i] > (unsigned)s) s = at[i];",
+                                 "if (at[i] > s) s = (unsigned char)at[i];"}) {
+    EXPECT_THAT(explained("int s = 0;\n#pragma acc kernels\nfor (int i = 0; i < n; i++) " + step + "\n*out = s;"),
+                Not(HasSubstr("implicit reduction")))
+        << step;
+  }
+}
+
 TEST(Kernels, RunsATimeLoopOnTheHost) {
   const Outline outline = in_function(
       "#pragma acc kernels\nfor (int t = 0; t < m; t++) {\nfor (int i = 1; i < n; i++) b[i] = a[i - 1];\nfor (int i = "
@@ -137,6 +146,12 @@ TEST(ImpliedSection, IsExactOrAbsent) {
   EXPECT_EQ(stencil->bytes.end, 8 * (9 * 4 + 9));
   EXPECT_FALSE(section_of_first_array(
       in_function("#pragma acc parallel loop\nfor (int i = 0; i < n; i++) if (i < m) a[i] = 0;")));
+}
+
+TEST(ImpliedSection, TakesNoRecordForARowTable) {
+  EXPECT_FALSE(
+      section_of_first_array(outline_of("struct S { int* p; int w; };\nvoid f(int n, struct S* s) {\n#pragma acc "
+                                        "parallel loop\nfor (int i = 0; i < n; i++) s[i].p[0] = s[i].w;\n}")));
 }
 
 TEST(Hash, IgnoresNamesPositionsAndTuningClauses) {

@@ -123,7 +123,16 @@ TEST(Directives, SpellOutWhatWasInferred) {
 
 TEST(Directives, PromiseNothingThatOnlyAGuardShows) {
   const Scheduled kernel("#pragma acc kernels\nfor (int i = 0; i < N; i++) x[i] = a[0][i];");
-  EXPECT_EQ(codegen::standard_schedules(kernel.situation).back().edits.loops.at(0).promise, std::nullopt);
+  EXPECT_EQ(codegen::standard_schedules(kernel.situation).back().edits.loops.at(0).promise, ir::Promise::None);
+  EXPECT_EQ(codegen::standard_schedules(
+                Scheduled("#pragma acc parallel\nfor (int i = 0; i < N; i++) x[i] = a[0][i];").situation)
+                .size(),
+            1);
+}
+
+TEST(Directives, LeaveALoopWhoseCounterIsReadAfterIt) {
+  const Scheduled kernel("int i;\n#pragma acc kernels\nfor (i = 0; i < N; i++) a[0][i] = 0;\n*x = i;");
+  EXPECT_EQ(codegen::standard_schedules(kernel.situation).size(), 1);
 }
 
 }  // namespace

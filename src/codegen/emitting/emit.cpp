@@ -100,7 +100,7 @@ class BodyWriter {
       throw UserError(located_, fmt::format("a recursive routine cannot have an array of variable size, such as '{}'",
                                             variable.name));
     const bool is_typed = variable.element != Type::Void;
-    const std::int64_t count =
+    const auto count =
         divide_up<std::int64_t>(std::max<std::int64_t>(*bytes, 1), is_typed ? ir::size_of(variable.element) : 1);
     line(fmt::format("alignas({}) {} {}[{}];", std::max(declare.alignment, 8),
                      is_typed ? type_name(variable.element) : "char", name, count));

@@ -42,6 +42,15 @@ int binding_of(Op op) {
   }
 }
 
+std::string real_literal(Type type, double real) {
+  if (!std::isfinite(real))
+    return fmt::format("{}({})acc::{}()", std::signbit(real) ? "-" : "", type_name(type),
+                       std::isnan(real) ? "not_a_number" : "infinity");
+  std::string digits = type == Type::Float32 ? fmt::format("{}", static_cast<float>(real)) : fmt::format("{}", real);
+  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  return type == Type::Float32 ? digits + 'f' : digits;
+}
+
 /// `bytes` / `size`, if the expression shows that it divides.
 Expr in_units(const Expr& bytes, int size) {
   if (size == 1) return ir::cast(Type::Int64, bytes);
@@ -128,16 +137,8 @@ ExpressionWriter::Text ExpressionWriter::address(const Expr& expr) {
 
 ExpressionWriter::Text ExpressionWriter::constant(const Expr& expr) {
   const Type type = expr->type;
-  if (ir::is_real(type)) {
-    const double real = expr->real;
-    const char* sign = std::signbit(real) ? "-" : "";
-    if (!std::isfinite(real))
-      return {fmt::format("{}({})acc::{}()", sign, type_name(type), std::isnan(real) ? "not_a_number" : "infinity"),
-              kPrefix};
-    std::string digits = type == Type::Float32 ? fmt::format("{}", static_cast<float>(real)) : fmt::format("{}", real);
-    if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
-    return {type == Type::Float32 ? digits + 'f' : digits, std::signbit(real) ? kPrefix : 0};
-  }
+  if (ir::is_real(type))
+    return {real_literal(type, expr->real), std::signbit(expr->real) || !std::isfinite(expr->real) ? kPrefix : 0};
   const std::int64_t integer = expr->integer;
   switch (type) {
     case Type::Bool: return {integer != 0 ? "true" : "false"};

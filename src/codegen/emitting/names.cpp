@@ -39,7 +39,7 @@ std::string as_literal(std::string_view text) {
   for (const char c : text) {
     if (c == '\n') {
       literal += "\\n";
-    } else if (c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?') {
+    } else if (c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' || c == '#') {
       literal += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
     } else {
       literal += c;

@@ -49,7 +49,7 @@ class Checker {
   static constexpr int kSpareBytes = 1024;
 
   Expr checked(const Expr& address, int size) {
-    const Expr& base = base_of(address);
+    const Expr base = base_of(address);
     const auto& indices = lowering_.found.parameter_index;
     const auto parameter = base.is(ir::Op::Variable) ? indices.find(base->variable) : indices.end();
     if (parameter == indices.end() || lowering_.found.cells.contains(base->variable)) return address;

@@ -126,6 +126,7 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   append_if(before, is_zero(lowering.rank(gang)), std::move(stores));
   lowering.out.code.body = std::move(before);
 
+  if (lowering.is_cuda()) limit_unrolling(lowering.out.code.body);
   relax_private_atomics(lowering);
   lower_faults(lowering, options.checked);
   introduce_thread(lowering);

@@ -31,7 +31,7 @@ Lowering::Lowering(const Kernel& lowered, const ir::Schedule& schedule, const Fa
 bool Lowering::is_known(const Expr& value) const { return analysis::is_evaluable(value, found.known); }
 
 bool Lowering::is_read_only(const Expr& address) const {
-  const Expr& base = base_of(address);
+  const Expr base = base_of(address);
   const auto parameter =
       base.is(ir::Op::Variable) ? found.parameter_index.find(base->variable) : found.parameter_index.end();
   return facts.no_overlap && parameter != found.parameter_index.end() && !kernel.uses[parameter->second].written;

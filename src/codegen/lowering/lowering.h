@@ -119,6 +119,8 @@ ir::Block privatise_gang_reductions(Lowering& lowering, ir::Block& before, ir::B
 ir::Expr initial_value(Lowering& lowering, size_t parameter);
 
 void fuse_multiply_adds(ir::Block& body);
+/// Lowers unroll factors where the code would otherwise take very long to compile.
+void limit_unrolling(ir::Block& body);
 /// Turns Fail into a Fault and, if `checked`, tests the accesses to parameters.
 void lower_faults(Lowering& lowering, bool checked);
 

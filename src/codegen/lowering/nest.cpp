@@ -15,6 +15,7 @@ using ir::Type;
 
 constexpr int kMostInterleavedCopies = 256;
 constexpr size_t kMostInterleavedStatements = 1024;
+constexpr std::int64_t kMostInterleavedAccesses = 512;
 
 /// One axis as a team sees it: in a tile it runs `items` iterations from `first` on, in runs that lie `stride` apart.
 struct Walk {
@@ -47,7 +48,7 @@ class NestLowerer {
         team_(team),
         body_team_{layout_.teams > 1 ? layout_.body_team : team.size},
         position_(stmt.position) {
-    for (const ir::Loop* loop = stmt.as<ir::Loop>();; loop = loop->body.front().as<ir::Loop>()) {
+    for (const auto* loop = stmt.as<ir::Loop>();; loop = loop->body.front().as<ir::Loop>()) {
       loops_[loop->id] = *loop;
       loops_[loop->id].body.clear();
       for (const ir::Reduction& reduction : loop->reductions) {
@@ -221,8 +222,8 @@ class NestLowerer {
 
   void vectorise(ir::Loop& loop, const Walk& walk) const {
     const auto is_awkward = [](const ir::Stmt& stmt) {
-      return !stmt.is<ir::Assign>() && !stmt.is<ir::Store>() && !stmt.is<ir::If>() &&
-             !(stmt.is<ir::Declare>() && !stmt.as<ir::Declare>()->bytes);
+      if (const auto* declare = stmt.as<ir::Declare>()) return static_cast<bool>(declare->bytes);
+      return !stmt.is<ir::Assign>() && !stmt.is<ir::Store>() && !stmt.is<ir::If>();
     };
     const auto is_sum = [&](const ir::Reduction& r) {
       return r.reducer == ir::Reducer::Add &&
@@ -237,6 +238,7 @@ class NestLowerer {
   void set_counters(const Walk& walk, const Expr& number, std::map<ir::VariableId, ir::VariableId>* names,
                     ir::Block& out) {
     std::vector<std::pair<std::string, Expr>> bases;
+    bases.reserve(walk.axis->loops.size());
     for (const int id : walk.axis->loops) bases.emplace_back(code_[loops_[id].counter].name + "_trips", trips_[id]);
     const std::vector<Expr> digits = digits_of(number, bases, out);
     for (size_t k = 0; k < digits.size(); ++k) {
@@ -250,8 +252,14 @@ class NestLowerer {
 
   bool interleaves() const {
     const LoopAnalysis& innermost = lowering_.found.loops[layout_.last_loop];
-    return lowering_.is_cuda() && layout_.work > 1 && layout_.work <= kMostInterleavedCopies &&
-           innermost.may_interleave && innermost.statements * layout_.work <= kMostInterleavedStatements &&
+    const analysis::AccessMap& map = lowering_.found.map;
+    const auto accesses = std::ranges::count_if(
+        map.accesses, [&](const analysis::Access& access) { return map.is_within(access.loop, layout_.last_loop); });
+    return lowering_.is_cuda() && layout_.work > 1 &&
+           accesses * layout_.work <=
+               (innermost.children.empty() ? kMostInterleavedAccesses / 2 : kMostInterleavedAccesses) &&
+           layout_.work <= kMostInterleavedCopies && innermost.may_interleave &&
+           innermost.statements * layout_.work <= kMostInterleavedStatements &&
            std::ranges::all_of(reductions_, [](const ir::Reduction& reduction) { return reduction.is_scalar(); });
   }
 
@@ -283,10 +291,10 @@ class NestLowerer {
     if (walk.items == 1) return body;
     const bool is_one_run = walk.width == walk.items || walk.stride == 1;
     ir::Block out;
-    const Expr count = is_one_run ? lowering_.define(out, walk.name + "items",
+    const Expr limit = is_one_run ? lowering_.define(out, walk.name + "items",
                                                      ir::binary(Op::Min, index(walk.items), walk.total - walk.first))
                                   : index(walk.items);
-    ir::Loop loop = counting_loop(item, index(0), count, index(1));
+    ir::Loop loop = counting_loop(item, index(0), limit, index(1));
     append_if(loop.body, is_one_run ? truth(true) : is_less(number, walk.total), std::move(body));
     if (lowering_.is_cuda()) loop.unroll = 1;
     vectorise(loop, walk);

@@ -22,7 +22,7 @@ void relax_in(const Lowering& lowering, ir::Block& block) {
   for (size_t k = block.size(); k-- > 0;) {
     if (!block[k].is<ir::Atomic>()) continue;
     const ir::Atomic atomic = *block[k].as<ir::Atomic>();
-    const Expr& base = base_of(atomic.address);
+    const Expr base = base_of(atomic.address);
     if (!base.is(ir::Op::Variable) || !lowering.in_thread.contains(base->variable)) continue;
     block[k].node = ir::Assign{atomic.old, ir::load(lowering.out.code[atomic.old].type, atomic.address)};
     if (atomic.updated)

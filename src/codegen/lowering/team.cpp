@@ -53,7 +53,7 @@ class TeamLowerer {
 
  private:
   VariableId object_of(const Expr& address) const {
-    const Expr& base = base_of(address);
+    const Expr base = base_of(address);
     if (!base.is(ir::Op::Variable)) return kAnywhere;
     const auto parameter = lowering_.found.parameter_index.find(base->variable);
     const bool is_array = parameter != lowering_.found.parameter_index.end() &&

@@ -93,6 +93,8 @@ class LoopPrivatiser {
   void own_counter() {
     const VariableId outer = loop_.counter;
     if (live_.after.contains(outer)) {
+      // A directive would make the counter private, and its last value would be lost.
+      note_.needs_more_than_clauses = true;
       if (has_steady_range(stmt_)) {
         after.push_back({ir::Assign{outer, counter_at(loop_, iterations_of(loop_))}, stmt_.position});
       } else if (loop_.promise != Promise::Independent) {

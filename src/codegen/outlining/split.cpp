@@ -102,7 +102,7 @@ class Splitter {
 
   /// By C's rules on types, or by `restrict`.
   bool is_never_written(const Expr& load) const {
-    const Expr& base = base_of(load[0]);
+    const Expr base = base_of(load[0]);
     const bool is_restrict = base.is(ir::Op::Variable) && code_[base->variable].is_restrict;
     return std::ranges::none_of(map_.accesses, [&](const analysis::Access& access) {
       if (!access.writes) return false;

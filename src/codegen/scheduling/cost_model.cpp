@@ -65,21 +65,22 @@ class Spreader {
     if (nest == layout_.nests.end()) {
       steps *= tree_.trips(first);
     } else {
-      steps = spread_nest(nest->second, first, steps);
-      if (nest->second.nest->axes.front().stage > 0) spread.staged.insert(first);
       ahead *= nest->second.work;
+      steps = spread_nest(nest->second, first, steps, ahead);
+      if (nest->second.nest->axes.front().stage > 0) spread.staged.insert(first);
       unroll = nest->second.nest->axes.back().gang ? 1 : nest->second.nest->axes.back().unroll;
     }
     constexpr double kCompilersUnroll = 4;
+    if (unroll == 0) unroll = kCompilersUnroll;
     for (int loop = first; loop <= last; ++loop) {
       spread.steps[loop] = loop == last ? steps : 0;
-      spread.ahead[loop] = ahead * (tree_.loops[last].children.empty() ? (unroll > 0 ? unroll : kCompilersUnroll) : 1);
+      spread.ahead[loop] = ahead * (tree_.loops[last].children.empty() ? unroll : 1);
     }
     for (const int child : tree_.loops[last].children) visit(child, steps, ahead);
   }
 
-  double spread_nest(const NestLayout& layout, int first, double steps) {
-    add_reductions(layout, first, steps);
+  double spread_nest(const NestLayout& layout, int first, double steps, double interleaved) {
+    add_reductions(layout, first, steps, interleaved / layout.work);
     const std::vector<ir::Axis>& axes = layout.nest->axes;
     double room = layout.teams > 1 ? static_cast<double>(kWarp) / layout.body_team : 1;
     std::vector<double> in_warp(axes.size(), 1);
@@ -104,15 +105,15 @@ class Spreader {
       steps *= axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
       divisions += static_cast<double>(axis.loops.size() - 1);
     }
-    spread.overhead += steps * (3 + 5 * divisions) / (divisions > 0 ? 1 : layout.work);
+    spread.overhead += steps * (3 + 5 * divisions) / (divisions > 0 ? interleaved / layout.work : interleaved);
     return steps;
   }
 
-  void add_reductions(const NestLayout& layout, int first, double entries) {
+  void add_reductions(const NestLayout& layout, int first, double entries, double interleaved) {
     constexpr double kShuffle = 30;
     constexpr double kBarriers = 150;
     constexpr double kEntry = 15;
-    spread.overhead += entries * kEntry;
+    spread.overhead += entries / interleaved * kEntry;
     if (layout.teams == 1) return;
     const double rounds = std::log2(std::min(layout.teams, kWarp));
     const bool spans_warps = layout.teams * layout.body_team > kWarp;

@@ -5,6 +5,7 @@
 
 #include "codegen/launch_values.h"
 #include "codegen/scheduling/hints.h"
+#include "codegen/thread_layout.h"
 
 namespace acctune::codegen {
 namespace {
@@ -229,8 +230,11 @@ std::vector<std::int64_t> gang_counts(const LoopTree& tree, const ir::Schedule& 
   const bool is_open = schedule.gangs == 0 && !schedule.nests.empty() && schedule.nests.front().axes.front().gang;
   if (!is_open || situation.kernel.region.reductions.empty() || situation.target.kind == TargetKind::Cpu)
     return {schedule.gangs};
-  const std::int64_t processors = situation.target.processors;
-  return {processors * 16, processors * 8, processors * 2};
+  // A last, partial wave is costly, and half a multiprocessor's threads fit with up to 64 registers each.
+  const int threads =
+      std::max(lay_out_threads(*situation.kernel.analysis, schedule, situation.target).threads, 2 * kWarp);
+  return {std::int64_t{situation.target.processors} *
+          std::max(1, situation.target.max_threads_per_processor / 2 / threads)};
 }
 
 /// Sizes that the device cannot have give way to the nearest that it can.

@@ -12,7 +12,7 @@ std::optional<ir::Promise> promise_for(const LoopTree& tree, const std::vector<i
   const bool is_kernels = tree.situation.kernel.region.construct == ir::Construct::Kernels;
   if (written == ir::Promise::Independent) return std::nullopt;
   if (std::ranges::any_of(reached, [&](int loop) { return tree.loops[loop].guards.is_guarded(); })) {
-    return is_kernels ? std::nullopt : std::optional(ir::Promise::Auto);
+    return ir::Promise::None;  // Under `kernels`, where `auto` is implied, and GCC refuses it beside a level.
   }
   return is_kernels || written == ir::Promise::Auto ? std::optional(ir::Promise::Independent) : std::nullopt;
 }

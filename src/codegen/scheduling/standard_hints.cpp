@@ -13,7 +13,7 @@ class Enumerator {
     const Kernel& kernel = tree_.situation.kernel;
     const std::vector<int> roots = tree_.roots_in(analysis::kNoLoop);
     if (roots.size() != 1 || kernel.analysis->has_redundant_gangs || !tree_.loops[roots.front()].may_be_gang ||
-        !can_edit(roots.front()))
+        !can_edit(roots.front()) || !can_add_gangs(roots.front()))
       return {};
     root_ = roots.front();
     // Under `kernels` a loop can carry its own sizes. Those of a `parallel` construct serve all its loops.
@@ -30,8 +30,21 @@ class Enumerator {
   }
 
  private:
+  /// Under `parallel`, a level on a loop would promise what only a guard shows.
   bool can_edit(int loop) const {
-    return tree_.loops[loop].header.site.editable && !tree_.loops[loop].note.needs_more_than_clauses;
+    const LoopAnalysis& found = tree_.loops[loop];
+    return found.header.site.editable && !found.note.needs_more_than_clauses &&
+           (is_kernels() || !found.guards.is_guarded());
+  }
+
+  bool is_kernels() const { return tree_.situation.kernel.region.construct == ir::Construct::Kernels; }
+
+  /// Other compilers run a whole `parallel` region in one kernel, where a new gang loop would race with the rest.
+  bool can_add_gangs(int loop) const {
+    const ir::Loop& header = tree_.loops[loop].header;
+    const bool has_gangs =
+        header.promise == ir::Promise::Independent && (header.clauses.levels.gang || !header.clauses.levels.any());
+    return has_gangs || is_kernels() || tree_.situation.kernel.is_whole_region;
   }
 
   /// Whether the loop may lose whatever clauses it has.
@@ -45,10 +58,11 @@ class Enumerator {
     for (size_t k = 1; k < band.size(); ++k) {
       const LoopAnalysis& loop = tree_.loops[band[k]];
       // A collapse clause would promise of the inner loop what a guard decides.
-      const bool is_absorbable =
-          tree_.loops[band[k - 1]].note.is_tight && (loop.header.site.editable || !loop.header.site.exists()) &&
-          !loop.note.needs_more_than_clauses &&
-          (!loop.guards.is_guarded() || tree_.loops[first].header.promise != ir::Promise::Independent);
+      const bool is_absorbable = tree_.loops[band[k - 1]].note.is_tight &&
+                                 (loop.header.site.editable || !loop.header.site.exists()) &&
+                                 !loop.note.needs_more_than_clauses &&
+                                 (!loop.guards.is_guarded() ||
+                                  (is_kernels() && tree_.loops[first].header.promise != ir::Promise::Independent));
       if (!is_absorbable) band.resize(k);
     }
     return band;

@@ -77,6 +77,8 @@ std::vector<size_t> sizing_parameters(const ir::Region& region) {
 
 }  // namespace
 
+void read_database() { winners(); }
+
 Planner::Planner(Device& device)
     : device_(device),
       options_{.checked = environment_switch({"ACCTUNE_CHECK"})},

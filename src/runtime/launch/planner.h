@@ -51,4 +51,7 @@ class Planner {
   std::string key_;
 };
 
+/// Reads the tuning database, if that has not happened yet, so that the first launch need not.
+void read_database();
+
 }  // namespace acctune::runtime

@@ -42,7 +42,7 @@ class Writer {
   std::string any(const std::vector<std::string>& words) { return words[dice_.below(words.size())]; }
 
   std::string value(const Scope& scope) {
-    const std::string first = any(scope.values);
+    std::string first = any(scope.values);
     const std::string second = any(scope.values);
     switch (dice_.below(5)) {
       case 0: return fmt::format("in[({} * 3 + {}) & 63]", first, second);
@@ -175,7 +175,7 @@ class Writer {
                            value(next), leaf(next), own(scope));
       }
       case 1: {
-        const std::string size = dice_.pick<std::string>({"48", "700", std::string(kLimits.at(next.depth)) + " + 1"});
+        const auto size = dice_.pick<std::string>({"48", "700", std::string(kLimits.at(next.depth)) + " + 1"});
         return fmt::format(
             "{{\nlong {0}[{1}];\n{2}{3} {0}[{4}] = {5};\n{0}[{6}] = 5;\n{2}{3} {7} += {0}[{6} - {4}];\n}}\n", name,
             size, directive(scope), plain, counter, value(next), kLimits.at(next.depth), own(next));

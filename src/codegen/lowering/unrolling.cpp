@@ -1,0 +1,40 @@
+// Interleaving and unrolling multiply, and NVRTC's time grows faster than the code: minutes, for a stencil
+// interleaved 32 times and unrolled 16.
+#include <algorithm>
+
+#include "codegen/lowering/lowering.h"
+
+namespace acctune::codegen {
+namespace {
+
+constexpr int kMostAccesses = 512;
+constexpr int kCompilersUnroll = 4;
+
+/// Gives the accesses that the compiler will see in the block.
+int limit_in(ir::Block& block) {
+  int accesses = 0;
+  std::vector<ir::Expr> loads;
+  for (ir::Stmt& stmt : block) {
+    int inside = 0;
+    ir::for_each_block(stmt, [&](ir::Block& inner) { inside += limit_in(inner); });
+    if (auto* loop = stmt.as<ir::Loop>()) {
+      const int fitting = std::max(1, kMostAccesses / std::max(inside, 1));
+      if (fitting < (loop->unroll > 0 ? loop->unroll : kCompilersUnroll)) loop->unroll = fitting;
+      inside *= std::max(loop->unroll, 1);
+    }
+    accesses += inside + (has_effect(stmt) ? 1 : 0);
+    ir::for_each_expr(stmt, [&](const ir::Expr& root) {
+      ir::walk(root, [&](const ir::Expr& expr) {
+        if (expr.is(ir::Op::Load) && loads.size() < kMostAccesses && std::ranges::find(loads, expr) == loads.end())
+          loads.push_back(expr);
+      });
+    });
+  }
+  return accesses + static_cast<int>(loads.size());
+}
+
+}  // namespace
+
+void limit_unrolling(ir::Block& body) { limit_in(body); }
+
+}  // namespace acctune::codegen

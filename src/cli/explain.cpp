@@ -31,6 +31,7 @@ std::vector<OutlinedRegion> outline_regions(Translations translations) {
   std::vector<OutlinedRegion> regions;
   for (size_t home = 0; home < modules.size(); ++home) {
     for (size_t index = 0; index < modules[home]->regions.size(); ++index) {
+      if (modules[home]->regions[index].is_host_loop) continue;
       OutlinedRegion region{.translation = &translations[home], .region = &modules[home]->regions[index]};
       try {
         region.kernels = codegen::outline_region(modules, home, index).kernels;

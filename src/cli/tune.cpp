@@ -106,7 +106,19 @@ void keep_candidates(const std::vector<Finding>& findings, const TunedSources& s
     const fs::path place = folder / std::to_string(rank + 1);
     make_folder(place);
     database::write_winners(place / "acctune.db", winners);
-    report::write_copies(sources.rewrite(search::edits_of(candidate)), place);
+    report::write_copies(sources.rewrite(search::edits_of(candidate), {}), place);
+  }
+}
+
+/// Each legal placement, with default schedules, in the folders after those that are there.
+void keep_placements(const search::PlacementSearch& search, const TunedSources& sources, const fs::path& folder) {
+  int rank = 1;
+  for (const search::PlacementCandidate& candidate : search.candidates) {
+    while (fs::exists(folder / std::to_string(rank))) ++rank;
+    const fs::path place = folder / std::to_string(rank);
+    make_folder(place);
+    database::write_winners(place / "acctune.db", {&candidate.record, 1});
+    report::write_copies(sources.rewrite({}, candidate.edits), place);
   }
 }
 
@@ -165,11 +177,13 @@ class TuneCommand {
           "database.");
     }
     if (!sources_.can_build()) return {};
-    return [this](std::span<const ir::DirectiveEdits> edits) { return sources_.build_rewritten(edits); };
+    return [this](std::span<const ir::DirectiveEdits> edits, std::span<const ir::StatementEdit> placement) {
+      return sources_.build_rewritten(edits, placement);
+    };
   }
 
   void hand_back(const search::Tuning& tuning, const database::Database& database) const {
-    const report::Rewrite rewrite = sources_.rewrite(search::edits_of(tuning.findings));
+    const report::Rewrite rewrite = sources_.rewrite(search::edits_of(tuning.findings), tuning.confirmation.statements);
     report::Report report = report_of(tuning);
     report.command = command_text(options_);
     report.patch = report::to_patch(rewrite);
@@ -187,6 +201,7 @@ class TuneCommand {
     remove_old_candidates(options_.out / "candidates");
     if (options_.keep_candidates) {
       keep_candidates(tuning.findings, sources_, job_.settings.finalists, options_.out / "candidates");
+      keep_placements(tuning.placement, sources_, options_.out / "candidates");
     }
     fmt::print("{}", report::to_table(report));
     if (options_.write) report::write_in_place(rewrite);

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/placement_report.h"
 #include "report/render.h"
 #include "support/files.h"
 
@@ -113,6 +114,7 @@ report::Report report_of(const search::Tuning& tuning) {
                         .transferred_after = confirmation.transferred.database,
                         .regions = regions_of(tuning),
                         .notes = confirmation.notes};
+  report_placement(tuning, report);
   // An order-dependent kernel is checked by the output alone.
   const bool has_unchecked_change =
       confirmation.compared_words == 0 && std::ranges::any_of(tuning.findings, [](const Finding& finding) {

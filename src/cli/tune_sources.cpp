@@ -38,7 +38,7 @@ std::optional<std::string> TunedSources::meet(std::vector<ir::SourceFile> files)
     files_.push_back({input.path, fs::absolute(input.path).lexically_normal(), content_hash(read_file(input.path))});
   }
   try {
-    rewrite({});
+    rewrite({}, {});
     return std::nullopt;
   } catch (const UserError& error) {
     files_.clear();
@@ -46,13 +46,15 @@ std::optional<std::string> TunedSources::meet(std::vector<ir::SourceFile> files)
   }
 }
 
-report::Rewrite TunedSources::rewrite(std::span<const ir::DirectiveEdits> edits) const {
-  return files_.empty() ? report::Rewrite() : report::rewrite_sources(files_, edits);
+report::Rewrite TunedSources::rewrite(std::span<const ir::DirectiveEdits> edits,
+                                      std::span<const ir::StatementEdit> placement) const {
+  return files_.empty() ? report::Rewrite() : report::rewrite_sources(files_, edits, placement);
 }
 
-fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits) {
+fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits,
+                                       std::span<const ir::StatementEdit> placement) {
   const std::string folder = fmt::format("rewritten-{}", ++builds_);
-  const report::Rewrite rewritten = rewrite(edits);
+  const report::Rewrite rewritten = rewrite(edits, placement);
   const std::vector<fs::path> copies = report::write_copies(rewritten, scratch_.path() / (folder + "-sources"));
   Sources sources{sources_.files, {}};
   std::vector<std::string> original_folders;

@@ -20,8 +20,10 @@ class TunedSources {
   /// Takes the files that the program's IR names. Returns why they cannot be rewritten, if they cannot.
   std::optional<std::string> meet(std::vector<ir::SourceFile> files);
 
-  report::Rewrite rewrite(std::span<const ir::DirectiveEdits> edits) const;
-  std::filesystem::path build_rewritten(std::span<const ir::DirectiveEdits> edits);
+  report::Rewrite rewrite(std::span<const ir::DirectiveEdits> edits,
+                          std::span<const ir::StatementEdit> placement) const;
+  std::filesystem::path build_rewritten(std::span<const ir::DirectiveEdits> edits,
+                                        std::span<const ir::StatementEdit> placement);
 
  private:
   std::filesystem::path program_in(const std::string& folder) const;

@@ -2,6 +2,7 @@
 
 #include "frontend/device/region.h"
 #include "frontend/host/rewrite.h"
+#include "frontend/host_flow/summarise.h"
 #include "frontend/parse.h"
 #include "ir/verify.h"
 #include "support/hash.h"
@@ -47,9 +48,10 @@ void translate_program(const Program& program, const Options& options, Translati
     for (Diagnostic& note : lowered.notes) add_once(translation.notes, std::move(note));
   }
   lower_exported_routines(device);
+  HostFlow flow = summarise_host_flow(device, module, launches, options.include_folder);
   module.functions = std::move(device.functions);
   ir::verify(module);
-  translation.host_source = rewrite_host(device, module, launches, options.include_folder);
+  translation.host_source = rewrite_host(device, module, launches, std::move(flow), options.include_folder);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct Options {
 struct Translation {
   ir::Module module;
   /// What the host compiler compiles in place of the source: one file, which may lie in any folder that is otherwise
-  /// empty. It embeds the module. Absent if the source has no directive, and so is compiled as it is.
+  /// empty. It embeds the module. Absent if the source has no directive and Clang cannot read it.
   std::optional<std::string> host_source;
   /// To follow the user's flags when compiling `host_source`, from the same working folder. Since headers with
   /// directives are pasted into it, dependency files (-MD) have to be made from the original.

@@ -56,7 +56,7 @@ class Consumer : public ASTConsumer {
   Consumer(Transcript& transcript, const Use& use) : transcript_(transcript), use_(use) {}
 
   void HandleTranslationUnit(ASTContext& context) override {
-    if (transcript_.failure || transcript_.pragmas.empty()) return;
+    if (transcript_.failure) return;
     try {
       use_(context, transcript_);
     } catch (const std::exception&) {

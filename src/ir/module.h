@@ -56,6 +56,8 @@ struct Region {
   Procedure code;
   Sizes sizes;                        ///< num_gangs, num_workers and vector_length.
   std::vector<Reduction> reductions;  ///< Those of a combined directive are on its Loop instead.
+  /// It is no construct, but a host loop that a placement plan may run on the device. It must round as the host does.
+  bool is_host_loop = false;
 };
 
 struct Function {

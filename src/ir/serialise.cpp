@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "ir/host_flow.h"
 #include "support/error.h"
+#include "support/hash.h"
 
 namespace acctune::ir {
 namespace {
@@ -46,13 +48,37 @@ auto fields(Variable& x) { return std::tie(x.name, x.type, x.element, x.is_restr
 auto fields(Procedure& x) { return std::tie(x.variables, x.body); }
 auto fields(Parameter& x) { return std::tie(x.variable, x.passing, x.live_after); }
 auto fields(Region& x) {
-  return std::tie(x.construct, x.function, x.site, x.parameters, x.code, x.sizes, x.reductions);
+  return std::tie(x.construct, x.function, x.site, x.parameters, x.code, x.sizes, x.reductions, x.is_host_loop);
 }
 auto fields(Function& x) {
   return std::tie(x.symbol, x.name, x.is_internal, x.position, x.parameters, x.result, x.code);
 }
 auto fields(SourceFile& x) { return std::tie(x.path, x.absolute_path, x.hash); }
 auto fields(Module& x) { return std::tie(x.language, x.files, x.regions, x.functions); }
+
+auto fields(host::Term& x) { return std::tie(x.form, x.type, x.first, x.second, x.number); }
+auto fields(host::Variable& x) { return std::tie(x.name, x.symbol, x.storage, x.position, x.bytes, x.is_defined); }
+auto fields(host::Access& x) { return std::tie(x.address, x.bytes, x.use, x.is_certain, x.is_computable, x.index); }
+auto fields(host::Flow& x) { return std::tie(x.address, x.value, x.text); }
+auto fields(host::Call& x) {
+  return std::tie(x.number, x.symbol, x.name, x.is_system, x.is_certain, x.arguments, x.texts);
+}
+auto fields(host::Item& x) {
+  return std::tie(x.name, x.action, x.base, x.bounds, x.stride, x.base_text, x.subscripts, x.is_implied, x.is_whole,
+                  x.is_scalar, x.is_plain);
+}
+auto fields(host::Step& x) {
+  return std::tie(x.kind, x.begin, x.end, x.accesses, x.flows, x.calls, x.items, x.barrier, x.children, x.hook,
+                  x.inputs, x.hook_after, x.region, x.declares, x.repeats, x.jumps, x.has_braces, x.is_editable,
+                  x.is_irregular, x.multiplies_and_adds, x.prints);
+}
+auto fields(host::Function& x) {
+  return std::tie(x.symbol, x.name, x.is_external, x.is_instance, x.is_called_back, x.has_labels, x.parameters,
+                  x.result, x.locals, x.body);
+}
+auto fields(host::Summary& x) {
+  return std::tie(x.files, x.variables, x.terms, x.functions, x.called_back, x.hook_count);
+}
 
 template <class T>
 concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, std::string>;
@@ -156,6 +182,40 @@ Module deserialise(std::string_view bytes) {
   throw UserError(
       fmt::format("the program's device code has format {}, and this acctune reads up to {}", version, kFormatVersion),
       "Run it with the acctune that built it, or a later one.");
+}
+
+std::string host::serialise(const Summary& summary) {
+  std::string bytes;
+  json::to_cbor(json::array_t{kSummaryVersion, Writer().write(summary)}, bytes);
+  return bytes;
+}
+
+host::Summary host::deserialise(std::string_view bytes) {
+  try {
+    const json document = json::from_cbor(bytes);
+    if (document.at(0) != kSummaryVersion) throw std::out_of_range("another release of acctune made it");
+    Summary summary;
+    Reader().read(document.at(1), summary);
+    return summary;
+  } catch (const std::exception& error) {
+    throw UserError(fmt::format("the summary of the program's host code cannot be read: {}", error.what()),
+                    "Build the program again.");
+  }
+}
+
+std::string host::structural_hash(Summary summary) {
+  summary.files.clear();
+  for (Variable& variable : summary.variables) variable.position = {};
+  for (Function& function : summary.functions) {
+    for_each_step(function.body, [](Step& step) {
+      step.begin = step.end = {};
+      for (Access& access : step.accesses) access.index.clear();
+      for (Flow& flow : step.flows) flow.text.clear();
+      for (Call& call : step.calls) call.texts.clear();
+      for (Item& item : step.items) item.name = item.base_text = item.subscripts = "";
+    });
+  }
+  return content_hash(serialise(summary));
 }
 
 }  // namespace acctune::ir

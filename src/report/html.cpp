@@ -4,6 +4,7 @@
 
 #include "report/figures.h"
 #include "report/render.h"
+#include "report/transfer_figures.h"
 
 namespace acctune::report {
 namespace {
@@ -122,6 +123,10 @@ std::string to_html(const Report& report) {
   html += element("h1", headline(report)) + '\n';
   html += "<p>" + element("code", report.command) + element("span", " on " + device_label(report)) + "</p>\n";
   html += bars(report.program) + table(time_table(report)) + list(summary(report)) + list(report.notes);
+  if (!report.transfer_sites.empty()) {
+    html += element("h2", "Transfers") + '\n' + list(placement_summary(report));
+    html += table(transfer_table(report, report.transfer_sites.size()));
+  }
   html += element("h2", "Directives") + '\n';
   html += report.patch.empty() ? element("p", "No directive changed.") + '\n' : coloured(report.patch);
   html += element("h2", "Regions") + '\n';

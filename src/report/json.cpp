@@ -38,6 +38,32 @@ void describe(Archive& json, Times& times) {
 }
 
 template <class Archive>
+void describe(Archive& json, TransferSite& site) {
+  json.field("file", site.file);
+  json.field("line", site.line);
+  json.field("name", site.name);
+  json.field("to_device", site.to_device);
+  json.field("before_count", site.before.count);
+  json.bytes("before_bytes", site.before.bytes);
+  json.template time<Microseconds>("before_us", site.before.time);
+  json.field("after_count", site.after.count);
+  json.bytes("after_bytes", site.after.bytes);
+  json.template time<Microseconds>("after_us", site.after.time);
+}
+
+template <class Archive>
+void describe(Archive& json, Advice& advice) {
+  json.field("file", advice.file);
+  json.field("line", advice.line);
+  json.field("directive", advice.directive);
+  json.field("transfer", advice.transfer);
+  json.template time<Milliseconds>("gain_ms", advice.gain);
+  json.field("is_in_database", advice.is_in_database);
+  json.field("blocked_at", advice.blocked_at);
+  json.field("reason", advice.reason);
+}
+
+template <class Archive>
 void describe(Archive& json, Report& report) {
   json.field("device", report.device);
   json.field("is_cpu", report.is_cpu);
@@ -51,7 +77,10 @@ void describe(Archive& json, Report& report) {
   json.template time<Milliseconds>("tuning_ms", report.tuning_time);
   json.child("transfers").bytes("before_bytes", report.transferred_before);
   json.child("transfers").bytes("after_bytes", report.transferred_after);
-  json.regions("regions", report.regions);
+  json.child("transfers").list("sites", report.transfer_sites);
+  json.field("placement", report.placement);
+  json.list("advice", report.advice);
+  json.list("regions", report.regions);
   json.field("notes", report.notes);
   json.field("patch", report.patch);
 }
@@ -69,11 +98,12 @@ struct Writer {
   }
   void bytes(const char* name, Bytes value) const { field(name, value.count()); }
   Writer child(const char* name) const { return {&(*object)[name]}; }
-  void regions(const char* name, std::vector<Region>& values) const {
+  template <class Element>
+  void list(const char* name, std::vector<Element>& values) const {
     Json& array = (*object)[name] = Json::array();
-    for (Region& region : values) {
+    for (Element& value : values) {
       Writer element{&array.emplace_back()};
-      describe(element, region);
+      describe(element, value);
     }
   }
 };
@@ -91,7 +121,8 @@ struct Reader {
   }
   void bytes(const char* name, Bytes& value) const { value = Bytes(object->at(name).get<std::uint64_t>()); }
   Reader child(const char* name) const { return {&object->at(name)}; }
-  void regions(const char* name, std::vector<Region>& values) const {
+  template <class Element>
+  void list(const char* name, std::vector<Element>& values) const {
     for (const Json& stored : object->at(name)) {
       Reader element{&stored};
       describe(element, values.emplace_back());

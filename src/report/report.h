@@ -34,6 +34,34 @@ struct Times {
   Microseconds directives{};
 };
 
+struct Copies {
+  std::int64_t count = 0;
+  Bytes bytes;
+  Microseconds time{};  ///< Of a run that waited for each.
+};
+
+/// The copies of one variable in one direction at one line.
+struct TransferSite {
+  std::string file;
+  int line = 0;
+  std::string name;
+  bool to_device = false;
+  Copies before;
+  Copies after;  ///< With the database.
+};
+
+/// A data region that the run showed to be worth having, and that analysis could not prove safe.
+struct Advice {
+  std::string file;
+  int line = 0;  ///< Of the statement that it would go around.
+  std::string directive;
+  std::string transfer;  ///< The place that copies now.
+  Microseconds gain{};
+  bool is_in_database = false;  ///< The database's plan avoids those copies already.
+  std::string blocked_at;
+  std::string reason;
+};
+
 struct Report {
   std::string device;   ///< Its name, for people.
   bool is_cpu = false;  ///< The times are labelled as CPU times.
@@ -45,6 +73,9 @@ struct Report {
   int runs = 0;  ///< Of each version, behind those times.
   Bytes transferred_before;
   Bytes transferred_after;
+  std::string placement;  ///< What the database's plan does; empty if there is none.
+  std::vector<TransferSite> transfer_sites;
+  std::vector<Advice> advice;
   Microseconds tuning_time{};
   std::vector<Region> regions;
   std::vector<std::string> notes;  ///< Masked output, skipped checks, directives left alone, advice.

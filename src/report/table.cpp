@@ -4,9 +4,12 @@
 
 #include "report/figures.h"
 #include "report/render.h"
+#include "report/transfer_figures.h"
 
 namespace acctune::report {
 namespace {
+
+constexpr size_t kMostTransfers = 10;
 
 std::string aligned(const std::vector<Row>& rows) {
   std::vector<size_t> widths(rows.front().size());
@@ -28,7 +31,10 @@ std::string aligned(const std::vector<Row>& rows) {
 
 std::string to_table(const Report& report) {
   std::string text = fmt::format("Device: {}\n\n{}\n", device_label(report), aligned(time_table(report)));
+  if (!report.placement.empty() || !report.advice.empty())
+    text += aligned(transfer_table(report, kMostTransfers)) + '\n';
   for (const std::string& sentence : summary(report)) text += sentence + '\n';
+  for (const std::string& sentence : placement_summary(report)) text += sentence + '\n';
   for (const Region& region : report.regions) {
     for (const std::string& note : region.notes) text += fmt::format("{}: {}\n", place_of(region), note);
   }

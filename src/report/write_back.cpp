@@ -7,6 +7,7 @@
 
 #include "report/paths.h"
 #include "report/replacements.h"
+#include "report/statement_text.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -55,11 +56,31 @@ class Rewriter {
     }
   }
 
+  /// After all other edits.
+  void place(std::span<const ir::StatementEdit> edits) {
+    std::vector<Draft> unplaced = drafts_;
+    try {
+      for (const ir::StatementEdit& edit : edits) {
+        draft(edit.begin).statements.push_back(edit);
+        if (!edit.clause.empty()) add_clause(edit);
+      }
+    } catch (const UserError& obstacle) {
+      drafts_ = std::move(unplaced);
+      rewrite_.notes.push_back({Severity::Note, obstacle.diagnostic().position,
+                                obstacle.diagnostic().message + "; data is placed through the database only"});
+    }
+  }
+
   Rewrite finish() && {
     for (size_t index = 0; index < drafts_.size(); ++index) {
       RewrittenFile& file = rewrite_.files[index];
       size_t done = 0;
-      for (const auto& [begin, replacement] : drafts_[index].replacements) {
+      std::multimap<size_t, Replacement> changes;
+      for (Insertion& insertion : insertions_for(file.before, drafts_[index].statements))
+        changes.emplace(insertion.offset,
+                        Replacement{{}, insertion.offset, insertion.offset, std::move(insertion.text)});
+      changes.merge(drafts_[index].replacements);
+      for (const auto& [begin, replacement] : changes) {
         file.after.append(file.before, done, begin - done).append(replacement.text);
         done = replacement.end;
       }
@@ -72,7 +93,18 @@ class Rewriter {
   struct Draft {
     SourceText text;
     std::map<size_t, Replacement> replacements;
+    std::vector<ir::StatementEdit> statements;
   };
+
+  void add_clause(const ir::StatementEdit& edit) {
+    Draft& file = draft(edit.begin);
+    const std::optional<Pragma> pragma = file.text.pragma_at(edit.begin.line);
+    if (!pragma) throw UserError(edit.begin, "this directive comes from a macro or _Pragma");
+    const std::string written = fmt::format("{}{}{}{}", pragma->indent, pragma->sentinel, pragma->body, pragma->ending);
+    Replacement& replacement =
+        file.replacements.try_emplace(pragma->begin, edit.begin, pragma->begin, pragma->end(), written).first->second;
+    replacement.text = with_clause(replacement.text, edit);
+  }
 
   Draft& draft(const Position& position) {
     const auto found = by_spelling_.find(position.file.path());
@@ -96,9 +128,11 @@ class Rewriter {
 
 }  // namespace
 
-Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const ir::DirectiveEdits> edits) {
+Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const ir::DirectiveEdits> edits,
+                        std::span<const ir::StatementEdit> placement) {
   Rewriter rewriter(files);
   for (const ir::DirectiveEdits& edit : edits) rewriter.apply(edit);
+  rewriter.place(placement);
   return std::move(rewriter).finish();
 }
 

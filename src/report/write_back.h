@@ -8,6 +8,7 @@
 
 #include "ir/directive_edits.h"
 #include "ir/module.h"
+#include "ir/statement_edits.h"
 #include "support/error.h"
 
 namespace acctune::report {
@@ -27,8 +28,10 @@ struct Rewrite {
 };
 
 /// Reads `files` (the Module::files of all modules; repeats are fine) and applies the edits in memory.
+/// `placement` is applied whole or not at all.
 /// Throws UserError if a file cannot be read or has changed since it was compiled.
-Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const ir::DirectiveEdits> edits);
+Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const ir::DirectiveEdits> edits,
+                        std::span<const ir::StatementEdit> placement = {});
 
 /// A unified diff for `patch -p1` or `git apply` in the working folder, or, if some file lies outside it, in the
 /// folder that its first line names. Empty if nothing changed.

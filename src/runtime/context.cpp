@@ -23,6 +23,7 @@ MemoryPool::Block Context::allocate(Bytes bytes) {
   try {
     return pool.allocate(bytes);
   } catch (const OutOfMemory&) {
+    residence.give_up({"an allocation"}, "its data does not fit in the device's memory");
     queues.wait_for_all();
     return pool.allocate(bytes);
   }

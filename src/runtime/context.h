@@ -7,6 +7,7 @@
 
 #include "runtime/data/present_table.h"
 #include "runtime/launch/planner.h"
+#include "runtime/placement/residence.h"
 #include "runtime/queue/queues.h"
 
 namespace acctune::runtime {
@@ -16,7 +17,7 @@ class Context {
  public:
   explicit Context(std::unique_ptr<Device> opened);
 
-  /// Throws OutOfMemory only after the queues have given back what they hold.
+  /// Throws OutOfMemory only after the queues and any placement plan have given back what they hold.
   MemoryPool::Block allocate(Bytes bytes);
   MemoryPool::Block allocate_mapped(Bytes bytes);
   /// Counts the pool's idle memory as free.
@@ -43,6 +44,7 @@ class Context {
   std::map<DeviceAddress, Allocation> allocations;  ///< From acc_malloc.
   Queues queues{*device};
   Planner planner{*device};
+  Residence residence{*this};
   std::atomic<size_t> declarations_mapped = 0;
 };
 

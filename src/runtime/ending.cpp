@@ -33,6 +33,7 @@ void drain(Context& context, const Caller& caller) {
   try {
     // Writes that still wait for the program's wait are dropped: their variables may be gone.
     for (auto& [number, queue] : context.queues) {
+      queue.launcher().submit();
       if (queue.is_busy()) queue.wait_unlocked();
     }
   } catch (const DeviceFault& fault) {

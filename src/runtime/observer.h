@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codegen/scheduling.h"
+#include "runtime/data/host_range.h"
 #include "runtime/device/device.h"
 #include "support/position.h"
 
@@ -39,6 +40,7 @@ struct ObservedTransfer {
   std::string_view name;
   Direction direction = Direction::ToDevice;
   Bytes bytes;
+  HostRange host;  ///< From its first byte to its last; empty if it has rows.
 };
 
 struct RunTimes {
@@ -62,7 +64,8 @@ class Observer {
   virtual void device_started(const DeviceInfo& device) = 0;
   virtual void before_launch(const ObservedLaunch& launch) = 0;
   virtual void after_launch(const ObservedLaunch& launch, Microseconds device_time) = 0;
-  virtual void transferred(const ObservedTransfer& transfer) = 0;
+  /// Its time is measured only if launches are watched.
+  virtual void transferred(const ObservedTransfer& transfer, Microseconds time) = 0;
   /// At exit, if a device was started and the runtime met no error.
   virtual void finished(const RunTimes& times) = 0;
 };

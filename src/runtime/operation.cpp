@@ -10,7 +10,9 @@ Operation::Operation(Context& device_context, const Caller& made_by, int async)
     : lock_(device_context.mutex),
       context(device_context),
       caller(made_by),
-      queue(context.queues[resolve_async(async)]) {}
+      queue(context.queues[resolve_async(async)]) {
+  context.residence.meet(caller, queue);
+}
 
 void Operation::await(int argument) {
   const int number = resolve_async(argument);
@@ -53,11 +55,13 @@ void Operation::await_users(Entry& entry) {
 
 void Operation::finish() {
   log.flush(caller, queue.number());
+  if (may_lag && context.residence.queues_launches() && queue.holds_only_launches()) return;
   if (queue.is_synchronous() || !context.device->works_in_background()) wait_unlocked(queue);
 }
 
 void Operation::wait_unlocked(Queue& awaited) {
   if (!awaited.is_busy()) return;
+  awaited.launcher().submit();
   const Queue::Position position = awaited.position();
   lock_.unlock();
   try {

@@ -31,6 +31,8 @@ class Operation {
   const Caller caller;
   Queue& queue;
   TransferLog log;
+  /// The host can see nothing of its launches, so a placement plan may leave them queued.
+  bool may_lag = false;
 
  private:
   void await(Queue& other);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -40,13 +41,29 @@ Microseconds time_of(const Groups& groups, const KernelId& kernel) {
   return time;
 }
 
+/// Host loops that have become regions shift the numbers of those after them, so kernels are matched in order, by hash.
+Groups renumbered(const Groups& rewritten, const Groups& untuned) {
+  Groups matched;
+  for (const auto& [id, group] : rewritten) {
+    const auto same = std::ranges::find_if(untuned, [&](const auto& other) {
+      runtime::GroupId moved = id;
+      moved.kernel.region = other.first.kernel.region;
+      return moved == other.first && other.second.hash == group.hash && !matched.contains(moved);
+    });
+    if (same != untuned.end()) matched.emplace(same->first, group).first->second.id = same->first;
+  }
+  return matched;
+}
+
 /// A version of the program and its runs so far.
 struct Contender {
   Version version;
   Choice Finding::* choice = nullptr;  ///< What it runs.
   bool is_ready = false;
   bool is_untuned = false;  ///< It would be the untuned version over again, so it is not run.
+  bool is_placed = false;   ///< It has the placement.
   Groups groups;
+  std::vector<runtime::TransferSite> transfers;
   Times active;
   Times wall;
   Bytes transferred;
@@ -72,11 +89,15 @@ class Confirmer {
         database_{{"with the database", plan.untuned.executable, plan.scratch / "best.db"}, &Finding::best},
         directives_{{"with the directives"}, &Finding::standard} {
     for (const ProgramRun& run : survey.runs) expected_.add(run.outcome);
+    untuned_.transfers = survey.runs.back().profile->transfers;
+    database_.is_placed = plan.placement && !plan.placement->schedule.empty();
+    directives_.is_placed = !plan.statements.empty();
   }
 
   Confirmation run(const Deadline& deadline) {
     result_.agrees = true;
     if (plan_.rounds > 1) untuned_.groups = groups_of(run_untuned({.times_launches = true}));
+    for (const runtime::LaunchGroup& loop : plan_.host_loops) untuned_.groups.emplace(loop.id, loop);
     untuned_.add(run_untuned({}));
     prepare_all();
     if (put_back_slower_kernels()) prepare_all();
@@ -106,7 +127,8 @@ class Confirmer {
   }
 
   bool changes_anything(const Contender& contender) const {
-    return std::ranges::any_of(findings_, [&](const Finding& finding) { return is_changed(finding, contender); });
+    return contender.is_placed ||
+           std::ranges::any_of(findings_, [&](const Finding& finding) { return is_changed(finding, contender); });
   }
 
   static void put_back(Finding& finding, Contender& contender, const std::string& why) {
@@ -127,10 +149,18 @@ class Confirmer {
     return any;
   }
 
+  /// Returns whether it had one.
+  bool drop_placement(Contender& contender, const std::string& why) {
+    if (!std::exchange(contender.is_placed, false)) return false;
+    result_.notes.push_back(fmt::format("The data placement was dropped: {}, {}", contender.version.name, why));
+    contender.is_ready = false;
+    return true;
+  }
+
   /// Winners whose data was not compared bit for bit are suspected first.
   void retreat(Contender& contender, const std::string& why) {
     const auto is_inexact = [](const Finding& finding) { return finding.is_order_dependent || finding.rounding > 0; };
-    if (put_back_if(contender, why, is_inexact)) return;
+    if (put_back_if(contender, why, is_inexact) || drop_placement(contender, why)) return;
     if (put_back_if(contender, why, [](const Finding&) { return true; })) return;
     result_.agrees = false;
     result_.notes.push_back("Even with no schedule changed, the program did not repeat itself: " + why);
@@ -165,6 +195,10 @@ class Confirmer {
         add(winner_of(finding, finding.*contender.choice));
     }
     if (&contender == &database_) std::ranges::for_each(pinned_, add);
+    if (&contender == &database_ && plan_.placement) {
+      add(*plan_.placement);
+      if (!contender.is_placed) winners.back().schedule.clear();
+    }
     return winners;
   }
 
@@ -175,18 +209,23 @@ class Confirmer {
     database::write_winners(contender.version.database, winners);
   }
 
+  std::vector<ir::StatementEdit> statements() const {
+    return directives_.is_placed ? plan_.statements : std::vector<ir::StatementEdit>();
+  }
+
   void build_directives() {
     const std::vector<ir::DirectiveEdits> edits = edits_of(findings_);
-    directives_.is_untuned = edits.empty();
-    if (edits.empty()) return;
+    directives_.is_untuned = edits.empty() && !(directives_.is_placed && plan_.rebuild);
+    if (directives_.is_untuned) return;
     if (!plan_.rebuild) {
       directives_.version = {directives_.version.name, plan_.untuned.executable, plan_.scratch / "standard.db"};
       write_database(directives_);
       return;
     }
     try {
-      directives_.version.executable = plan_.rebuild(edits);
+      directives_.version.executable = plan_.rebuild(edits, statements());
     } catch (const UserError& error) {
+      if (drop_placement(directives_, "the program could not be built: " + error.diagnostic().message)) return;
       put_back_if(directives_, "the program could not be built: " + error.diagnostic().message,
                   [](const Finding&) { return true; });
     }
@@ -200,7 +239,11 @@ class Confirmer {
       contender.wall.clear();
       &contender == &database_ ? write_database(contender) : build_directives();
       if (!contender.is_ready || contender.is_untuned) continue;
-      if (const auto run = run_tuned(contender, {.times_launches = true})) contender.groups = groups_of(*run);
+      const auto run = run_tuned(contender, {.times_launches = true});
+      if (!run) continue;
+      const bool may_be_shifted = &contender == &directives_ && contender.is_placed;
+      contender.groups = may_be_shifted ? renumbered(groups_of(*run), untuned_.groups) : groups_of(*run);
+      contender.transfers = run->profile->transfers;
     }
   }
 
@@ -290,7 +333,7 @@ class Confirmer {
     result_.rounds = static_cast<int>(rounds);
     for (Contender* contender : {&database_, &directives_}) {
       const bool loses = seems_slower(*contender, &Contender::active) || seems_slower(*contender, &Contender::wall);
-      if (loses && rounds >= kRoundsToVeto) {
+      if (loses && rounds >= kRoundsToVeto && !drop_placement(*contender, "the whole program was slower")) {
         put_back_if(*contender, "the whole program was slower", [](const Finding&) { return true; });
       }
     }
@@ -300,16 +343,20 @@ class Confirmer {
   Confirmation summary() {
     // With the same schedules, any difference in time is noise.
     const bool database_matters =
-        !database_.is_untuned && std::ranges::any_of(database_.groups, [&](const auto& entry) {
-          const auto same = untuned_.groups.find(entry.first);
-          return same == untuned_.groups.end() || same->second.schedule != entry.second.schedule;
-        });
+        !database_.is_untuned && (database_.is_placed || std::ranges::any_of(database_.groups, [&](const auto& entry) {
+                                    const auto same = untuned_.groups.find(entry.first);
+                                    return same == untuned_.groups.end() ||
+                                           same->second.schedule != entry.second.schedule;
+                                  }));
     const Contender& database = database_matters ? database_ : untuned_;
     const Contender& directives = directives_.is_untuned ? untuned_ : directives_;
     result_.groups = {untuned_.groups, database.groups, directives.groups};
     result_.active = {median(untuned_.active), median(database.active), median(directives.active)};
     result_.wall = {median(untuned_.wall), median(database.wall), median(directives.wall)};
     result_.transferred = {untuned_.transferred, database.transferred, directives.transferred};
+    result_.transfers = {untuned_.transfers, database.transfers, directives.transfers};
+    result_.has_plan = database_.is_placed;
+    result_.statements = statements();
     result_.winners = winners_of(database_);
     result_.compared_words = last_judgement_.compared_words;
     std::ranges::copy(last_judgement_.masked, std::back_inserter(result_.notes));

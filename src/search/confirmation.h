@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "ir/statement_edits.h"
 #include "search/deadline.h"
 #include "search/finding.h"
 #include "search/profiling.h"
@@ -25,7 +26,10 @@ struct Confirmation {
   ByVersion<Microseconds> active;  ///< Medians, of the runs that did not.
   ByVersion<Microseconds> wall;
   ByVersion<Bytes> transferred;
-  std::vector<database::Winner> winners;  ///< The records that were confirmed.
+  std::vector<database::Winner> winners;                    ///< The records that were confirmed.
+  ByVersion<std::vector<runtime::TransferSite>> transfers;  ///< Of the runs that timed each launch.
+  bool has_plan = false;                                    ///< The placement plan is among the winners.
+  std::vector<ir::StatementEdit> statements;                ///< The placement that the rewritten sources have.
   int rounds = 0;
   bool agrees = false;  ///< In exit status and output.
   size_t compared_words = 0;
@@ -33,7 +37,8 @@ struct Confirmation {
 };
 
 /// Builds the program from sources with these edits, and returns it. Throws UserError.
-using Rebuild = std::function<std::filesystem::path(std::span<const ir::DirectiveEdits>)>;
+using Rebuild =
+    std::function<std::filesystem::path(std::span<const ir::DirectiveEdits>, std::span<const ir::StatementEdit>)>;
 
 struct ConfirmationPlan {
   Version untuned;
@@ -42,6 +47,10 @@ struct ConfirmationPlan {
   std::vector<database::Winner> other_winners;  ///< Those that the user's database has already.
   std::filesystem::path scratch;
   size_t rounds = 1;
+  /// The placement that has won so far, in both its forms. With an empty schedule, the record only retires an old plan.
+  std::optional<database::Winner> placement;
+  std::vector<ir::StatementEdit> statements;
+  std::vector<runtime::LaunchGroup> host_loops;  ///< As the placement runs them, with default schedules.
 };
 
 /// The runs that confirm() makes for so many rounds, if all goes well.

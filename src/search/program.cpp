@@ -38,6 +38,7 @@ void append(ProgramRun& all, const ProgramRun& next) {
   sum.capture_time += next.profile->capture_time;
   sum.transferred += next.profile->transferred;
   if (next.profile->modules.size() > sum.modules.size()) sum.modules = next.profile->modules;
+  sum.transfers.insert(sum.transfers.end(), next.profile->transfers.begin(), next.profile->transfers.end());
   sum.groups.insert(sum.groups.end(), next.profile->groups.begin(), next.profile->groups.end());
 }
 

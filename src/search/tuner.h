@@ -1,8 +1,9 @@
-// A whole tuning run: profile and capture, search each kernel, confirm on the program.
+// A whole tuning run: profile and capture, choose a placement, search each kernel, confirm on the program.
 #pragma once
 
 #include "database/database.h"
 #include "search/confirmation.h"
+#include "search/placement/placement_search.h"
 
 namespace acctune::search {
 
@@ -21,6 +22,7 @@ struct Tuning {
   runtime::DeviceInfo device;
   std::vector<Finding> findings;                     ///< The longest group first.
   std::map<runtime::GroupId, std::string> left_out;  ///< Why other groups that matter have none.
+  PlacementSearch placement;
   Confirmation confirmation;
 };
 

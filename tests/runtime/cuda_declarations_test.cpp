@@ -63,6 +63,7 @@ TEST(CudaDeclarations, HaveTheConstantsOfTheHeaders) {
       {kHostMemory, CU_MEMORYTYPE_HOST},
       {kDeviceMemory, CU_MEMORYTYPE_DEVICE},
       {kEventDisableTiming, CU_EVENT_DISABLE_TIMING},
+      {kCaptureThreadLocal, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL},
       {kHostAllocPortable, CU_MEMHOSTALLOC_PORTABLE},
       {kHostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP},
       {kAllocationPinned, CU_MEM_ALLOCATION_TYPE_PINNED},

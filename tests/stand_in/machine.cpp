@@ -8,6 +8,10 @@
 namespace stand_in {
 
 void Stream::enqueue(std::function<void()> operation) {
+  if (capture) {
+    capture->push_back(std::move(operation));
+    return;
+  }
   // A real queue is finite too.
   constexpr size_t kDepth = 1024;
   work.push_back(std::move(operation));

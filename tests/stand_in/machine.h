@@ -32,6 +32,8 @@ constexpr Result kMisalignedAddress = 716;
 
 struct Gpu;
 
+using Graph = std::vector<std::function<void()>>;
+
 /// Work is done as late as the API allows, so that a missing wait shows.
 struct Stream {
   explicit Stream(Gpu& owner) : gpu(owner) {}
@@ -44,6 +46,7 @@ struct Stream {
   std::deque<std::function<void()>> work;
   std::uint64_t submitted = 0;
   std::uint64_t done = 0;
+  std::unique_ptr<Graph> capture;  ///< While it is set, it gets the work instead.
 };
 
 /// A context is a pointer to this.

@@ -113,7 +113,7 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   ir::Block body = std::exchange(lowering.out.code.body, {});
   fold_sizes(lowering, before, body);
   hold_accumulators(lowering, body);
-  if (lowering.is_cuda()) {
+  if (lowering.is_cuda() && !kernel.region.is_host_loop) {
     fuse_multiply_adds(body);
     for (ir::Function& function : lowering.out.functions) fuse_multiply_adds(function.code.body);
   }

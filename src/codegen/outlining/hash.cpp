@@ -69,6 +69,7 @@ std::string structural_hash(const Kernel& kernel, const KernelAnalysis& found) {
   Canon canon;
   canon.add_number(found.has_redundant_gangs);
   canon.add_number(found.pins_gangs);
+  if (kernel.region.is_host_loop) canon.text += "unfused ";
   canon.add(kernel.region.code.body, &found);
   for (const ir::Function& function : kernel.functions) {
     Canon callee;

@@ -32,7 +32,8 @@ Kernel make_kernel(const Draft& draft, Piece piece, const ir::VariableSet& known
                            .parameters = whole.parameters,
                            .code = {whole.code.variables, std::move(piece.body)},
                            .sizes = whole.sizes,
-                           .reductions = whole.reductions}};
+                           .reductions = whole.reductions,
+                           .is_host_loop = whole.is_host_loop}};
   ir::Region& region = kernel.region;
   if (holds<ir::Call>(region.code.body)) kernel.functions = draft.functions;
   auto found = std::make_shared<KernelAnalysis>();

@@ -17,6 +17,8 @@ class Editor {
   void insert_after(size_t piece, const std::string& text) { edits_[piece].after.insert(0, text); }
   void replace(size_t piece, std::string text) { edits_[piece].replacement = std::move(text); }
 
+  bool is_pragma(size_t piece) const { return program_.transcript().pieces[piece].is_pragma(); }
+
   std::string render() const;
 
  private:

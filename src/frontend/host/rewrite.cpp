@@ -3,6 +3,7 @@
 #include "frontend/host/host_data.h"
 #include "frontend/host/instances.h"
 #include "frontend/host/runtime_calls.h"
+#include "frontend/host_flow/summarise.h"
 #include "ir/serialise.h"
 
 namespace acctune::frontend {
@@ -42,18 +43,24 @@ class Rewriter {
  public:
   Rewriter(const DeviceFunctions& device, const Launches& launches) : device_(device), launches_(launches) {}
 
-  std::string rewrite(const ir::Module& module, const std::filesystem::path& include_folder) {
+  std::string rewrite(const ir::Module& module, HostFlow flow, const std::filesystem::path& include_folder) {
     std::vector<Group> groups(program_.transcript().pragmas.size());
     for (const Construct& construct : program_.constructs()) groups[construct.pragma->number].push_back(&construct);
-    for (const Pragma& pragma : program_.transcript().pragmas) rewrite_directive(pragma, groups[pragma.number]);
+    for (const Pragma& pragma : program_.transcript().pragmas) {
+      flow.hooks.edit_up_to(editor_, pragma.piece);
+      rewrite_directive(pragma, groups[pragma.number]);
+    }
+    flow.hooks.edit_up_to(editor_, program_.transcript().pieces.size());
+    if (groups.empty()) return flow.prologue + editor_.render();
     spell_out_captures();
     for (const auto& [construct, launch] : launches_) drop_register(construct->function);
+    for (const FunctionDecl* function : flow.with_host_loops) drop_register(function);
 
     const std::filesystem::path headers = std::filesystem::absolute(include_folder) / "acctune";
     std::string text = fmt::format("#include \"{}\"\n", (headers / "rewrite.h").string());
     if (instances_.is_needed()) text += fmt::format("#include \"{}\"\n", (headers / "instances.h").string());
-    return text + module_text(module) + editor_.render() + "\n\n#line 1 \"<acctune>\"\n" + instances_.registrations() +
-           constructor_text();
+    return text + module_text(module) + flow.prologue + editor_.render() + "\n\n#line 1 \"<acctune>\"\n" +
+           instances_.registrations() + constructor_text();
   }
 
  private:
@@ -245,8 +252,8 @@ class Rewriter {
 }  // namespace
 
 std::string rewrite_host(const DeviceFunctions& device, const ir::Module& module, const Launches& launches,
-                         const std::filesystem::path& include_folder) {
-  return Rewriter(device, launches).rewrite(module, include_folder);
+                         HostFlow flow, const std::filesystem::path& include_folder) {
+  return Rewriter(device, launches).rewrite(module, std::move(flow), include_folder);
 }
 
 }  // namespace acctune::frontend

@@ -8,9 +8,11 @@
 
 namespace acctune::frontend {
 
+struct HostFlow;
+
 using Launches = std::map<const Construct*, HostLaunch>;
 
 std::string rewrite_host(const DeviceFunctions& device, const ir::Module& module, const Launches& launches,
-                         const std::filesystem::path& include_folder);
+                         HostFlow flow, const std::filesystem::path& include_folder);
 
 }  // namespace acctune::frontend

@@ -116,7 +116,8 @@ std::string begin_data(const Construct& construct, const std::vector<HostItem>& 
   return block.text();
 }
 
-std::string launch_region(const Construct& construct, const HostLaunch& launch, const std::string& site) {
+std::string launch_region(const Construct& construct, const HostLaunch& launch, const std::string& site,
+                          std::string_view function) {
   Block block(construct);
   const std::string items = block.declare_items(launch.items);
   const std::string arguments = block.array("struct acctune_argument", "arguments", launch.arguments.size());
@@ -132,7 +133,7 @@ std::string launch_region(const Construct& construct, const HostLaunch& launch, 
     block.add(fmt::format("ACCTUNE_ARGUMENT({}[{}], {}, {}, {}, {:d})", arguments, index, address, argument.item,
                           argument.inside, argument.must_be_present));
   }
-  block.add(fmt::format("{} = acctune_compute({}, {}, {}, {}, {})", block.name("done"), site, launch.region, items,
+  block.add(fmt::format("{} = {}({}, {}, {}, {}, {})", block.name("done"), function, site, launch.region, items,
                         arguments, block.order()));
   return block.text();
 }

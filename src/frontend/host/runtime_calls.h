@@ -10,7 +10,8 @@ std::string data_declarations(const Pragma& pragma, size_t items, size_t dimensi
 std::string begin_data(const Construct& construct, const std::vector<HostItem>& items, const std::string& site);
 
 /// Sets the directive's variable "done" if a device ran the region.
-std::string launch_region(const Construct& construct, const HostLaunch& launch, const std::string& site);
+std::string launch_region(const Construct& construct, const HostLaunch& launch, const std::string& site,
+                          std::string_view function = "acctune_compute");
 /// Adds to the directive's list "saved".
 std::string save_private_data(const Construct& construct, const HostLaunch& launch);
 

@@ -43,6 +43,7 @@ void acctune_declare(acctune_site* site, const Item* items, int count) {
 void* acctune_data_begin(acctune_site* site, const Item* items, int count, const acctune_order* order) {
   DataRegion* region = nullptr;
   operate({"data region", site}, order_or_none(order), [&](Operation& operation) {
+    operation.may_lag = true;
     region = new DataRegion{operation.context, operation.caller, operation.queue.number(),
                             enter(operation, span_of(items, count), Holder::DataRegion)};
   });
@@ -55,7 +56,11 @@ void acctune_data_end(void** region) {
   guarded(ended->caller, [&] {
     operate(
         ended->context, ended->caller, on_queue(ended->queue),
-        [&](Operation& operation) { leave(operation, ended->claims); }, Visit::Uncounted);
+        [&](Operation& operation) {
+          operation.may_lag = true;
+          leave(operation, ended->claims);
+        },
+        Visit::Uncounted);
   });
 }
 

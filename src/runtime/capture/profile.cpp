@@ -43,7 +43,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProfileRequest, times_launches, captures_per_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, shape, arguments, blocks, file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchGroup, id, name, hash, file, line, shape, schedule, launches, total, median,
                                    footprint, needs_fixed_addresses, obstacle, capture)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, device, times, capture_time, transferred, modules, groups)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TransferSite, file, line, name, direction, count, bytes, time, repeated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, device, times, capture_time, transferred, modules, groups, host_summaries,
+                                   transfers)
 
 namespace {
 

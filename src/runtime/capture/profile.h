@@ -69,6 +69,18 @@ struct LaunchGroup {
   std::optional<Capture> capture;
 };
 
+/// The copies of one variable in one direction at one line.
+struct TransferSite {
+  std::string file;
+  int line = 0;
+  std::string name;
+  Direction direction = Direction::ToDevice;
+  std::int64_t count = 0;
+  Bytes bytes;
+  Microseconds time{};
+  Bytes repeated;  ///< Of copies that seemed to move just what the last copy of that data had moved.
+};
+
 struct Profile {
   DeviceInfo device;
   RunTimes times;
@@ -76,6 +88,8 @@ struct Profile {
   Bytes transferred;
   std::vector<std::string> modules;  ///< Serialised IR. Like the groups, only there if launches were timed.
   std::vector<LaunchGroup> groups;
+  std::vector<std::string> host_summaries;  ///< These two likewise. They are serialised, in the order of their keys.
+  std::vector<TransferSite> transfers;
 };
 
 void write_request(const std::filesystem::path& folder, const ProfileRequest& request);

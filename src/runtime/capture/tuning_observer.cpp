@@ -10,7 +10,9 @@
 
 #include "runtime/capture/capture.h"
 #include "runtime/capture/data_file.h"
+#include "runtime/capture/transfer_sites.h"
 #include "runtime/environment.h"
+#include "runtime/placement/flows.h"
 
 namespace acctune::runtime {
 namespace {
@@ -56,8 +58,18 @@ class TuningObserver final : public Observer {
 
   bool watches_launches() const override { return request_.times_launches; }
   bool needs_fixed_addresses() const override { return request_.fixed_addresses; }
-  void device_started(const DeviceInfo& device) override { profile_.device = device; }
-  void transferred(const ObservedTransfer& transfer) override { profile_.transferred += transfer.bytes; }
+  void device_started(const DeviceInfo& device) override {
+    profile_.device = device;
+    profile_.host_summaries.clear();
+    if (!request_.times_launches) return;
+    for (const acctune_flow* flow : registered_flows())
+      profile_.host_summaries.emplace_back(flow->summary, flow->summary_bytes);
+  }
+
+  void transferred(const ObservedTransfer& transfer, Microseconds time) override {
+    profile_.transferred += transfer.bytes;
+    if (request_.times_launches) transfers_.add(transfer, time);
+  }
 
   void before_launch(const ObservedLaunch& launch) override {
     if (launch.modules.size() > profile_.modules.size()) {
@@ -78,6 +90,7 @@ class TuningObserver final : public Observer {
 
   void finished(const RunTimes& times) override {
     profile_.times = times;
+    profile_.transfers = transfers_.sites();
     for (auto& [id, watched] : groups_) {
       watched.group.median = watched.times.median();
       profile_.groups.push_back(watched.group);
@@ -149,6 +162,7 @@ class TuningObserver final : public Observer {
   std::filesystem::path folder_;
   ProfileRequest request_;
   Profile profile_;
+  TransferSites transfers_;
   std::map<GroupId, Watched> groups_;
   Watched* current_ = nullptr;
   std::vector<LaunchGroup*> captured_;

@@ -61,12 +61,26 @@ class Entering {
     std::ranges::sort(absent, std::greater(), [&](const Claim* claim) {
       return std::tuple(may_create(claim->item), claim->range.bytes, claims.data() - claim);
     });
-    for (Claim* claim : absent) claim_absent(*claim);
+    for (Claim* claim : absent) {
+      claim_absent(*claim);
+      Entry* entry = claim->place.entry;
+      if (entry != nullptr && copies_out(claim->item) && claim->range == entry->host &&
+          layout_of(claim->item).repeats.empty())
+        entry->loan.is_copied_out = true;
+    }
   }
 
  private:
+  /// Null unless a placement plan keeps the item on the device.
+  const Owners* kept(const Item& item) const {
+    const bool is_structured = holder_ == Holder::DataRegion || holder_ == Holder::ComputeRegion;
+    if (!is_structured || !operation_.queue.is_synchronous() || has_flag(item, ACCTUNE_ZERO)) return nullptr;
+    const Owners* owners = residence_.owners_of(operation_.caller, item);
+    return owners != nullptr && !has_rows(item) && layout_of(item).repeats.empty() ? owners : nullptr;
+  }
+
   bool may_create(const Item& item) const {
-    if (holder_ == Holder::ComputeRegion && has_flag(item, ACCTUNE_SCALAR)) return false;
+    if (holder_ == Holder::ComputeRegion && has_flag(item, ACCTUNE_SCALAR) && kept(item) == nullptr) return false;
     return item.action != ACCTUNE_PRESENT && item.action != ACCTUNE_NO_CREATE;
   }
 
@@ -139,6 +153,14 @@ class Entering {
                 .name = claim.item.name,
                 .base = address_of(claim.item.base),
                 .mapped_by = operation_.caller};
+    const Owners* owners = kept(claim.item);
+    if (Resident* resident =
+            owners != nullptr ? residence_.find_room(operation_.caller, claim.range, entry.name, *owners) : nullptr) {
+      ++resident->borrowers;
+      entry.loan = {resident};
+      entry.device = {resident->translate(claim.range.begin), resident->translate(claim.range.end())};
+      return entry;
+    }
     if (has_rows(claim.item)) entry.rows = collect_rows(claim.item);
     if (std::ranges::any_of(entry.rows, [&](const PackedRows& rows) { return table_.overlaps(rows); }))
       entry.rows.clear();
@@ -173,6 +195,7 @@ class Entering {
 
   Operation& operation_;
   PresentTable& table_ = operation_.context.table;
+  Residence& residence_ = operation_.context.residence;
   Holder holder_;
   std::map<const Entry*, bool> is_whole_copy_;
 };
@@ -220,7 +243,11 @@ void release(Operation& operation, std::span<Claim> claims) {
       operation.log.freed(claim.item, *claim.place.entry);
     }
   }
-  for (const auto& [entry, item] : unreferenced) operation.queue.retire(operation.context.table.remove(*entry).memory);
+  for (const auto& [entry, item] : unreferenced) {
+    if (entry->loan.resident != nullptr) operation.context.residence.take_back(operation.caller, *entry);
+    MemoryPool::Block memory = operation.context.table.remove(*entry).memory;
+    if (memory.address() != 0) operation.queue.retire(std::move(memory));
+  }
 }
 
 /// A single row of a packed section stays until the whole goes, but is copied out as if it went now.

@@ -13,6 +13,7 @@
 namespace acctune::runtime {
 
 class Queue;
+struct Resident;
 
 using ScalarBytes = decltype(codegen::Argument::value);
 
@@ -22,10 +23,18 @@ struct Attachment {
   int count = 0;
 };
 
+/// Memory that an entry has from a placement plan, in place of its own.
+struct Loan {
+  Resident* resident = nullptr;
+  bool is_copied_out = false;  ///< All of it will be, when its construct ends.
+  bool is_written = false;
+};
+
 struct Entry {
   HostRange host;
   codegen::Extent device;  ///< It begins with the copy of `host`; any rows follow.
   MemoryPool::Block memory;
+  Loan loan;
   std::vector<PackedRows> rows;
   std::map<HostAddress, Attachment> attachments;
 

@@ -25,7 +25,8 @@ void account(Operation& operation, const Item& item, Direction direction, const 
   operation.log.copied(item, direction, bytes);
   if (!monitor().is_on()) return;
   monitor().transferred(operation.caller,
-                        {operation.caller.position(), item.name != nullptr ? item.name : "", direction, bytes},
+                        {operation.caller.position(), item.name != nullptr ? item.name : "", direction, bytes,
+                         has_rows(item) ? HostRange() : layout_of(item).range},
                         is_timed ? Clock::now() - start : Microseconds());
 }
 
@@ -81,6 +82,7 @@ size_t move_flat(Operation& operation, Direction direction, const Layout& layout
                  const Attachments& attachments) {
   const HostRange range = layout.range;
   if (range.bytes == 0) return 0;
+  operation.context.residence.before_use(operation.caller, range, direction == Direction::ToHost);
   operation.context.queues.settle(range);
   const auto attached = attachments.upper_bound(range.begin - kPointerBytes);
   if (layout.repeats.empty() && (attached == attachments.end() || attached->first >= range.end())) {
@@ -139,6 +141,7 @@ size_t move_rows(Operation& operation, Direction direction, const Item& item) {
   if (!std::ranges::is_sorted(starts)) std::ranges::sort(starts);
   starts.erase(std::ranges::unique(starts).begin(), starts.end());
 
+  operation.context.residence.before_use(operation.caller, kAllHostMemory, direction == Direction::ToHost);
   operation.context.queues.settle(kAllHostMemory);
   for (size_t first = 0; first < starts.size();) {
     const Located place = locate_row(operation, item, {starts[first], width}, direction);
@@ -174,6 +177,17 @@ void upload_tables(Stream& stream, std::span<const HostAddress> tables, size_t w
                 }));
 }
 
+void transfer_borrowed(Operation& operation, const Item& item, Entry& entry, Direction direction) {
+  const Layout layout = layout_of(item);
+  for_each_repeat(layout, 0, [&](HostAddress run) {
+    if (direction == Direction::ToDevice) {
+      operation.context.residence.copy_in(operation.caller, entry, {run, layout.width});
+    } else {
+      Residence::copy_out(entry, {run, layout.width});
+    }
+  });
+}
+
 }  // namespace
 
 void download(Operation& operation, HostRange to, DeviceAddress from) {
@@ -191,6 +205,8 @@ void download(Operation& operation, HostRange to, DeviceAddress from) {
 void transfer(Operation& operation, const Item& item, const Located& place, Direction direction) {
   if (has_rows(item)) {
     account(operation, item, direction, [&] { return move_rows(operation, direction, item); });
+  } else if (place.entry->loan.resident != nullptr) {
+    transfer_borrowed(operation, item, *place.entry, direction);
   } else if (!place.is_row_table()) {
     prepare(operation, *place.entry, direction);
     account(operation, item, direction,
@@ -199,6 +215,7 @@ void transfer(Operation& operation, const Item& item, const Located& place, Dire
 }
 
 void upload_packed(Operation& operation, const Item& item, Entry& entry, bool with_data) {
+  operation.context.residence.before_use(operation.caller, kAllHostMemory, false);
   operation.context.queues.settle(kAllHostMemory);
   operation.use(entry);
   account(operation, item, Direction::ToDevice, [&] {

@@ -43,6 +43,7 @@ constexpr int kHostMemory = 1;
 constexpr int kDeviceMemory = 2;
 
 constexpr unsigned kEventDisableTiming = 2;
+constexpr int kCaptureThreadLocal = 1;
 constexpr unsigned kHostAllocPortable = 1;
 constexpr unsigned kHostAllocDeviceMap = 2;
 
@@ -124,6 +125,12 @@ struct Access {
   X(cuStreamQuery, Handle)                                                                                         \
   X(cuStreamSynchronize, Handle)                                                                                   \
   X(cuStreamWaitEvent, Handle, Handle, unsigned)                                                                   \
+  X(cuStreamBeginCapture_v2, Handle, int)                                                                          \
+  X(cuStreamEndCapture, Handle, Handle*)                                                                           \
+  X(cuGraphInstantiateWithFlags, Handle*, Handle, unsigned long long)                                              \
+  X(cuGraphLaunch, Handle, Handle)                                                                                 \
+  X(cuGraphDestroy, Handle)                                                                                        \
+  X(cuGraphExecDestroy, Handle)                                                                                    \
   X(cuEventCreate, Handle*, unsigned)                                                                              \
   X(cuEventDestroy_v2, Handle)                                                                                     \
   X(cuEventRecord, Handle, Handle)                                                                                 \

@@ -40,6 +40,25 @@ class CudaEvent final : public Event {
   CudaHandle event_{api_, &cuda::Driver::cuEventDestroy_v2};
 };
 
+class CudaGraph final : public Graph {
+ public:
+  CudaGraph(const CudaContext& context, cuda::Handle stream, const std::function<void()>& add)
+      : api_(context), stream_(stream) {
+    CudaHandle graph{api_, &cuda::Driver::cuGraphDestroy};
+    check(api_->cuStreamBeginCapture_v2(stream, cuda::kCaptureThreadLocal), "begin a CUDA graph");
+    add();
+    check(api_->cuStreamEndCapture(stream, graph.out()), "end a CUDA graph");
+    check(api_->cuGraphInstantiateWithFlags(ready_.out(), graph.get(), 0), "instantiate a CUDA graph");
+  }
+
+  void launch() const override { check(api_->cuGraphLaunch(ready_.get(), stream_), "launch a CUDA graph"); }
+
+ private:
+  const CudaContext& api_;
+  cuda::Handle stream_;
+  CudaHandle ready_{api_, &cuda::Driver::cuGraphExecDestroy};
+};
+
 class CudaStream final : public Stream {
  public:
   CudaStream(const CudaContext& context, std::function<Staging&()> staging)
@@ -101,6 +120,10 @@ class CudaStream final : public Stream {
     }
     check(api_->cuLaunchKernel(function.handle, gangs, 1, 1, threads, 1, 1, 0, stream_, parameters, nullptr),
           "launch a kernel");
+  }
+
+  std::unique_ptr<Graph> capture(const std::function<void()>& add) override {
+    return std::make_unique<CudaGraph>(api_, stream_, add);
   }
 
   void record(Event& event) override { check(api_->cuEventRecord(CudaEvent::of(event), stream_), "record an event"); }

@@ -83,6 +83,14 @@ struct DeviceRuns {
 /// Several threads may call it at once, for different pieces.
 using PieceFunction = std::function<void(size_t offset, std::span<std::byte> piece)>;
 
+/// Launches that a stream has captured.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+  /// Adds them all to that stream.
+  virtual void launch() const = 0;
+};
+
 /// Work that runs in order. Calls may return before it is done, so host memory must stay until synchronise().
 class Stream {
  public:
@@ -97,6 +105,8 @@ class Stream {
   virtual void fill(DeviceAddress to, std::uint8_t value, Bytes bytes) = 0;
   /// `parameters` points at each of the entry's parameters, which are read before this returns.
   virtual void launch(Function function, std::int64_t gangs, int threads, void** parameters) = 0;
+  /// Keeps the launches that `add` makes, and does not run them. Null, without calling it, on a device with no graphs.
+  virtual std::unique_ptr<Graph> capture(const std::function<void()>& /*add*/) { return nullptr; }
 
   virtual void record(Event& event) = 0;
   /// Later work waits for where the event was last recorded.

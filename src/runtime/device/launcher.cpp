@@ -20,6 +20,7 @@ void Launcher::reserve(const codegen::KernelCode& code, const codegen::Geometry&
     stream_.fill(ticket_.address(), 0, ticket_.size());
   }
   if (geometry.scratch > scratch_.size()) {
+    submit();
     if (scratch_.address() != 0) stream_.synchronise();
     scratch_ = {};
     scratch_ = Buffer(device_, std::max(geometry.scratch + Bytes(geometry.scratch.count() / 8), kLeastScratch));
@@ -36,7 +37,11 @@ void Launcher::launch(Function function, const codegen::KernelCode& code, const 
   const codegen::LaunchResources resources{scratch_.address(), ticket_.address(), fault_.address(), sample.begin,
                                            sample.end};
   codegen::bind_parameters(code, arguments, geometry, resources, parameters_);
-  stream_.launch(function, geometry.gangs, code.threads, parameters_.data());
+  if (is_replaying_) {
+    replay_.add(function, code, geometry.gangs, parameters_);
+  } else {
+    stream_.launch(function, geometry.gangs, code.threads, parameters_.data());
+  }
 }
 
 std::optional<codegen::Fault> Launcher::take_fault() {

@@ -6,6 +6,7 @@
 
 #include "codegen/launch.h"
 #include "runtime/device/buffer.h"
+#include "runtime/device/replay.h"
 
 namespace acctune::runtime {
 
@@ -26,6 +27,13 @@ class Launcher {
   void launch(Function function, const codegen::KernelCode& code, const codegen::Geometry& geometry,
               codegen::Arguments arguments, Sample sample = {});
 
+  /// While it is on, launches are held back, so submit() must come before any other use of the stream.
+  void set_replaying(bool is_on) {
+    submit();
+    is_replaying_ = is_on;
+  }
+  void submit() { replay_.submit(); }
+
   /// After the stream has been synchronised: the first fault that kernels have reported since the last call.
   std::optional<codegen::Fault> take_fault();
 
@@ -36,6 +44,8 @@ class Launcher {
   Buffer ticket_;
   Buffer fault_;
   std::vector<void*> parameters_;
+  Replay replay_{stream_};
+  bool is_replaying_ = false;
 };
 
 }  // namespace acctune::runtime

@@ -53,7 +53,7 @@ void Monitor::reached(const Caller& caller) {
 void Monitor::transferred(const Caller& caller, const ObservedTransfer& transfer, Microseconds time) {
   const std::scoped_lock lock(mutex_);
   if (profile_) profile_->transferred(caller, transfer.direction, transfer.bytes, time);
-  if (observer_) observer_->transferred(transfer);
+  if (observer_) observer_->transferred(transfer, time);
 }
 
 void Monitor::watch_launch(const Caller& caller, const ObservedLaunch& launch, std::int64_t gangs, int threads,

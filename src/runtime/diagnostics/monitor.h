@@ -20,7 +20,7 @@ class Monitor {
   bool is_on() const { return observer_ != nullptr || profile_.has_value(); }
   /// Each of these is then run alone, and timed.
   bool times_launches() const { return watches_launches_ || profile_.has_value(); }
-  bool times_transfers() const { return profile_.has_value(); }
+  bool times_transfers() const { return times_launches(); }
   bool needs_fixed_addresses() const { return needs_fixed_addresses_; }
 
   /// Takes the time of a scope out of RunTimes::active, and adds it to another field if one is given.

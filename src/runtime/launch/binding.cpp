@@ -73,6 +73,7 @@ void Binding::bind_absent_scalar(size_t parameter, const HostRange& range) {
                           (item.flags & ACCTUNE_READ_ONLY) == 0 && region_.live_after[parameter];
 
   codegen::Argument& argument = arguments_[parameter];
+  operation_.context.residence.before_use(operation_.caller, range, comes_back);
   operation_.context.queues.settle(range);
   if ((item.flags & ACCTUNE_ZERO) == 0) std::memcpy(argument.value.data(), pointer_to(range.begin), range.bytes);
 
@@ -279,6 +280,7 @@ std::string Binding::describe_entries() const {
 
 void Binding::prepare(size_t kernel_index) {
   const codegen::Kernel& kernel = region_.outline.kernels[kernel_index];
+  Residence& residence = operation_.context.residence;
   const auto may_write = [&](size_t parameter) {
     return kernel.uses[parameter].written ||
            (kernel.writes_untracked_memory && parameters_[parameter].passing == Passing::Array);
@@ -298,8 +300,21 @@ void Binding::prepare(size_t kernel_index) {
                           to_string(entry->mapped_by)));
   }
   for (size_t index = 0; index < parameters_.size(); ++index) {
-    if (entries_[index] != nullptr && may_write(index)) entries_[index]->note_write();
+    if (entries_[index] == nullptr || !may_write(index)) continue;
+    entries_[index]->note_write();
+    residence.before_write(operation_.caller, *entries_[index]);
   }
+  if (kernel.writes_untracked_memory) residence.before_untracked_write(operation_.caller);
+}
+
+bool Binding::is_hidden_from_host() const {
+  for (size_t index = 0; index < region_.live_after.size(); ++index) {
+    const Passing passing = parameters_[index].passing;
+    if (!parameters_[index].used || (passing != Passing::Array && passing != Passing::DevicePointer)) continue;
+    const Entry* entry = entries_[index];
+    if (entry == nullptr || (entry->memory.address() == 0 && entry->loan.resident == nullptr)) return false;
+  }
+  return std::ranges::none_of(region_.outline.kernels, &codegen::Kernel::prints);
 }
 
 void Binding::finish() {

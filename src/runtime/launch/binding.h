@@ -22,6 +22,9 @@ class Binding {
   /// data, and records what this kernel writes.
   void prepare(size_t kernel);
 
+  /// Whether its kernels print nothing, and reach no memory that the host might reach too.
+  bool is_hidden_from_host() const;
+
   /// After the last launch: sends scalars home and leaves the data clauses.
   void finish();
 

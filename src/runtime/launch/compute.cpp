@@ -100,6 +100,7 @@ void compute(Operation& operation, const Region& region, std::span<const Item> i
   operation.log.flush(operation.caller, operation.queue.number());
   Execution execution(operation, region, binding);
   codegen::for_each_launch(region.outline, binding.arguments(), [&execution](size_t kernel) { execution.run(kernel); });
+  operation.may_lag = operation.context.residence.queues_launches() && binding.is_hidden_from_host();
   binding.finish();
 }
 

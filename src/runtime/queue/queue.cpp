@@ -20,7 +20,8 @@ Queue::Queue(Device& device, int number) : device_(device), number_(number) {}
 bool Queue::is_synchronous() const { return number_ == acc_async_sync; }
 
 Stream& Queue::stream() {
-  ++submitted_;
+  launcher_.submit();
+  last_other_work_ = ++submitted_;
   return *stream_;
 }
 
@@ -35,6 +36,7 @@ void Queue::launch(const std::shared_ptr<const Plan>& plan, codegen::Arguments a
 
 void Queue::retire(MemoryPool::Block block, HostRange destination) {
   retired_bytes_ += block.size();
+  if (destination.bytes != 0) last_other_work_ = submitted_;
   retired_.push_back({submitted_, std::move(block), destination});
   if (!is_busy()) note_finished(finished_);
   if (retired_.size() > kMaxRetired) wait();
@@ -47,6 +49,7 @@ bool Queue::will_write(const HostRange& range) const {
 void Queue::join(Queue& other) {
   if (&other == this || !other.is_busy()) return;
   if (!other.marker_) other.marker_ = device_.make_event(EventUse::Ordering);
+  other.launcher_.submit();
   other.stream_->record(*other.marker_);
   stream().wait(*other.marker_);
   joins_.push_back({submitted_, &other, other.submitted_});
@@ -54,11 +57,13 @@ void Queue::join(Queue& other) {
 }
 
 void Queue::wait() {
+  launcher_.submit();
   if (is_busy()) stream_->synchronise();
   note_finished(submitted_);
 }
 
 bool Queue::test() {
+  launcher_.submit();
   if (is_busy() && !stream_->is_idle()) return false;
   note_finished(submitted_);
   return true;

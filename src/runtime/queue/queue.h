@@ -29,6 +29,9 @@ class Queue {
   /// Whether the host may leave a write to its own memory until the program waits for this queue.
   bool can_defer() const { return !is_synchronous() && !is_lent_ && device_.works_in_background(); }
 
+  /// Whether all its unfinished work is launches that leave nothing for the host.
+  bool holds_only_launches() const { return !is_lent_ && finished_ >= last_other_work_; }
+
   /// For adding work.
   Stream& stream();
   Launcher& launcher() { return launcher_; }
@@ -77,6 +80,7 @@ class Queue {
   bool is_lent_ = false;
   Position submitted_ = 0;
   Position finished_ = 0;
+  Position last_other_work_ = 0;
   std::deque<Retired> retired_;
   Bytes retired_bytes_;
   std::deque<Join> joins_;

@@ -1,0 +1,309 @@
+#include "analysis/host_flow/hoisting.h"
+
+#include <algorithm>
+
+namespace acctune::analysis {
+namespace {
+
+using host::Action;
+using host::Kind;
+using host::kNone;
+using host::Step;
+using Verdict = std::optional<Obstacle>;
+
+bool maps(const ArrayUse& use) {
+  return use.item != nullptr && !use.is_inside_data && use.item->action != Action::Lookup;
+}
+
+class Prover {
+ public:
+  Prover(const HostAnalysis& analysis, SteadyValues& values, InstanceId root, const Array& array)
+      : analysis_(analysis), values_(values), root_(root), array_(array), result_{&array} {
+    std::ranges::copy_if(array.uses, std::back_inserter(mappings_), maps);
+  }
+
+  std::variant<Hoisted, Obstacle> prove() && {
+    for (Verdict (Prover::*check)() :
+         {&Prover::check_objects, &Prover::check_absence, &Prover::check_items, &Prover::check_host_uses,
+          &Prover::find_names, &Prover::check_swapped_uses, &Prover::find_section}) {
+      if (const Verdict obstacle = (this->*check)()) return *obstacle;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  Obstacle at_first(std::string reason) const { return {mappings_.front().place.step->begin, std::move(reason)}; }
+  bool is_touched(const std::set<Touch>& touches, bool only_changed) const {
+    return intersect(effects_.objects_of(touches, only_changed), array_.objects);
+  }
+
+  Verdict check_objects() {
+    for (const ArrayUse& use : mappings_) {
+      for (const Location& location : analysis_.pointers.locations(use.place.instance, use.item->base)) {
+        if (location.object == kOutside ||
+            (analysis_.pointers[location.object].has_escaped && analysis_.program.is_open()))
+          return Obstacle{use.place.step->begin, "code that cannot be seen into may reach the data"};
+        if (location.offset != 0)
+          return Obstacle{use.place.step->begin, "the pointer may lead into the middle of an array"};
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Were it present already, the inner clauses would move nothing, but the new updates would.
+  Verdict check_absence() {
+    for (const auto& [place, timing] : analysis_.timeline.all()) {
+      const auto ends = [&](const Touch& touch) {
+        return touch.use == host::Use::End && array_.objects.contains(touch.location.object);
+      };
+      if (timing.own.begin <= values_.period().end && std::ranges::any_of(effects_.own(place).on_host, ends))
+        return Obstacle{place.step->begin, "the data may be freed here"};
+      for (const host::Item& item : place.step->items) {
+        const bool may_hold = item.action == Action::Other || !timing.is_known() ||
+                              (timing.whole.contains(values_.period()) && timing.whole != values_.period());
+        if (may_hold && intersect(analysis_.pointers.objects(place.instance, item.base), array_.objects))
+          return Obstacle{place.step->begin, "the program may map or update the data itself here"};
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Whether the device writes the array inside the construct only through pointers that the construct copies out.
+  bool writes_only_outputs(Place construct) const {
+    const Effects inside = effects_.whole(construct);
+    const auto is_harmless = [&](const host::Access& access) {
+      host::TermId base = access.address;
+      if (access.use != host::Use::Write ||
+          !intersect(analysis_.pointers.objects(construct.instance, base), array_.objects))
+        return true;
+      const auto& terms = analysis_.program.unit_of(construct.instance).terms;
+      while (terms[base].form == host::Form::Element) base = terms[base].first;
+      const bool is_variable =
+          terms[base].form == host::Form::Load && terms[terms[base].first].form == host::Form::Address;
+      return is_variable && !effects_.may_change(inside.on_host, construct.instance, terms[base]) &&
+             !effects_.may_change(inside.on_device, construct.instance, terms[base]) &&
+             std::ranges::any_of(construct.step->items, [&](const host::Item& item) {
+               return item.base == base && (item.action == Action::Copy || item.action == Action::Copyout);
+             });
+    };
+    bool are_harmless = true;
+    effects_.for_each_place(construct, [&](Place place) {
+      if (!is_touched(effects_.own(place).on_device, true)) return;
+      const Step& code = place.step->children.front();
+      are_harmless = are_harmless && place.instance == construct.instance && code.calls.empty() &&
+                     std::ranges::all_of(code.accesses, is_harmless);
+    });
+    return are_harmless;
+  }
+
+  Verdict check_items() {
+    result_.is_scratch = std::ranges::all_of(array_.uses, [](const ArrayUse& use) {
+      return use.item != nullptr && (!maps(use) || use.item->action == Action::Create);
+    });
+    for (const ArrayUse& use : array_.uses) {
+      if (use.item == nullptr) continue;
+      const Position& here = use.place.step->begin;
+      if (use.place.step->is_irregular) return Obstacle{here, "the directive has an async, wait, if or self clause"};
+      if (!maps(use)) continue;
+      if (!use.item->is_plain || use.item->is_scalar) return Obstacle{here, "the data holds pointers"};
+      const bool discards = use.item->action == Action::Copyin || use.item->action == Action::Create;
+      if (discards && !result_.is_scratch && !writes_only_outputs(use.place))
+        return Obstacle{here, "the device may write the data, and this clause discards what it writes"};
+    }
+    return std::nullopt;
+  }
+
+  Verdict check_host_uses() {
+    for (const ArrayUse& use : array_.uses) {
+      if (use.item != nullptr) continue;
+      const Step& step = *use.place.step;
+      if (use.is_inside_data) return Obstacle{step.begin, "the host uses its own copy while the data is present"};
+      if (use.statement.step != &step || !use.statement.can_be_preceded)
+        return Obstacle{step.begin, "the host uses the data where no update directive can stand"};
+      const Effects all = effects_.with_callees(use.place);
+      if (all.has_directive && !step.calls.empty())
+        return Obstacle{step.begin, "one statement both uses the data and calls a function with directives"};
+      if (is_touched(all.on_host, true) && (step.kind != Kind::Plain || step.jumps))
+        return Obstacle{step.begin, "the host writes the data where no update directive can follow"};
+    }
+    return std::nullopt;
+  }
+
+  Verdict find_names() {
+    std::optional<Polynomial> pointer;
+    for (const ArrayUse& use : mappings_) {
+      const std::optional<Polynomial> own = values_.value(use.place, use.item->base);
+      if (!own) return find_swapped_names();
+      if (pointer && own != pointer)
+        return Obstacle{use.place.step->begin, "two pointers may or may not lead to the same data"};
+      pointer = own;
+      const auto name = values_.spell(use.place, use.item->base_text, {&use.item->base, 1});
+      // A clause takes no parentheses and no operators there.
+      if (result_.names.empty() && name && name->find_first_of("(&*+ ") == std::string::npos) result_.names = {*name};
+    }
+    return result_.names.empty() ? Verdict(at_first("the data has no name outside the statements")) : std::nullopt;
+  }
+
+  /// Adds the variables that the statements assign this one from. False if they assign it anything else.
+  bool close_over_swaps(int variable, std::set<int>& variables) {
+    if (variable == kNone) return false;
+    if (!variables.insert(variable).second) return true;
+    const ObjectId object = analysis_.pointers.variable(root_, variable);
+    if (analysis_.pointers[object].instance != root_ || analysis_.pointers[object].is_pointed_to ||
+        analysis_.pointers[object].has_escaped)
+      return false;
+    return std::ranges::all_of(values_.writers_of({{object, 0}}), [&](Place writer) {
+      if (!analysis_.timeline[writer].own.overlaps(values_.period())) return true;
+      bool is_assigned = false;
+      for (const host::Flow& flow : writer.step->flows) {
+        if (!analysis_.pointers.objects(root_, flow.address).contains(object)) continue;
+        is_assigned = close_over_swaps(values_.root_variable(writer, flow.value), variables);
+        if (!is_assigned) break;
+      }
+      return is_assigned;
+    });
+  }
+
+  /// Whether the variable may lead to the array when the statements begin.
+  bool is_set_before(int variable) const {
+    const ObjectId object = analysis_.pointers.variable(root_, variable);
+    if (std::ranges::count(analysis_.program[root_].function->parameters, variable) > 0) return true;
+    return !values_.is_declared_inside(variable) &&
+           std::ranges::any_of(values_.writers_of({{object, 0}}), [&](Place writer) {
+             return analysis_.timeline[writer].own.end < values_.period().begin &&
+                    std::ranges::any_of(
+                        writer.step->flows,
+                        [&](const host::Flow& flow) {
+                          return analysis_.pointers.objects(root_, flow.address).contains(object) &&
+                                 !analysis_.pointers.objects(root_, flow.value).empty();
+                        });
+           });
+  }
+
+  Verdict find_swapped_names() {
+    std::set<int> variables;
+    for (const ArrayUse& use : mappings_) {
+      if (!close_over_swaps(values_.root_variable(use.place, use.item->base), variables))
+        return Obstacle{use.place.step->begin, "the pointer may change between one region and the next"};
+    }
+    result_.names.clear();
+    for (const int variable : variables) {
+      if (!is_set_before(variable)) continue;
+      const std::string& name = analysis_.program.unit_of(root_).variables[variable].name;
+      if (!values_.is_unambiguous(analysis_.program.unit_of(root_).variables[variable]))
+        return at_first("two variables have the pointer's name");
+      result_.swapped[variable] = result_.names.emplace_back(name);
+    }
+    return result_.names.empty() ? Verdict(at_first("the data has no name outside the statements")) : std::nullopt;
+  }
+
+  /// An update reaches only the arrays that the swapped pointers lead to just then.
+  Verdict check_swapped_uses() {
+    for (const ArrayUse& use : array_.uses) {
+      if (use.item != nullptr || result_.swapped.empty()) continue;
+      const auto is_through_other_pointer = [&](const host::Access& access) {
+        host::TermId base = access.address;
+        if (!intersect(analysis_.pointers.objects(root_, base), array_.objects)) return false;
+        while (analysis_.program.term(root_, base).form == host::Form::Element)
+          base = analysis_.program.term(root_, base).first;
+        const int variable = values_.root_variable(use.place, base);
+        return !result_.swapped.contains(variable) ||
+               effects_.may_change(effects_.own(use.place).on_host, root_, analysis_.program.term(root_, base));
+      };
+      if (!use.place.step->calls.empty() || std::ranges::any_of(use.place.step->accesses, is_through_other_pointer))
+        return Obstacle{use.place.step->begin,
+                        "the host may use the data through another pointer than those that are swapped"};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::vector<Polynomial>> bounds_of(const ArrayUse& use) {
+    std::vector<Polynomial> bounds;
+    for (const host::TermId bound : use.item->bounds) {
+      const std::optional<Polynomial> value = values_.value(use.place, bound);
+      if (!value) return std::nullopt;
+      bounds.push_back(*value);
+    }
+    return bounds.empty() ? std::nullopt : std::optional(bounds);
+  }
+
+  /// The bytes of every object after a section that begins at a constant; nothing if it may not lie inside them.
+  std::optional<std::int64_t> slack_after(const ArrayUse& use, std::span<const Polynomial> bounds) {
+    if (bounds[0].as_constant().value_or(-1) < 0 || use.item->stride == 0) return std::nullopt;
+    std::int64_t most = 0;
+    for (const ObjectId object : array_.objects) {
+      const host::Variable* variable = analysis_.pointers[object].variable;
+      const std::optional<Polynomial> size =
+          variable != nullptr ? Polynomial(variable->bytes) : values_.size_of(object);
+      const std::int64_t slack =
+          size ? (*size - (bounds[0] + bounds[1]) * Polynomial(use.item->stride)).as_constant().value_or(-1) : -1;
+      if (slack < 0) return std::nullopt;
+      most = std::max(most, slack);
+    }
+    return most;
+  }
+
+  /// A section must exist even if no region inside is reached, and must hold all of theirs.
+  Verdict find_section() {
+    const ArrayUse& first = mappings_.front();
+    const bool are_alike = result_.are_sections_alike = std::ranges::all_of(mappings_, [&](const ArrayUse& use) {
+      return use.item->is_whole
+                 ? first.item->is_whole
+                 : bounds_of(use) && bounds_of(use) == bounds_of(first) && use.item->stride == first.item->stride;
+    });
+    result_.is_single =
+        array_.objects.size() == 1 && values_.is_single(*array_.objects.begin()) && result_.swapped.empty();
+    bool exists = false;
+    for (const ArrayUse& use : mappings_) {
+      result_.stride = use.item->stride;
+      const std::optional<std::vector<Polynomial>> bounds = bounds_of(use);
+      const std::optional<std::string> text =
+          bounds ? values_.spell(use.place, use.item->subscripts, use.item->bounds) : std::nullopt;
+      const std::optional<std::int64_t> slack = text ? slack_after(use, *bounds) : std::nullopt;
+      const bool is_array = use.item->is_whole && result_.swapped.empty() && use.item->base_text == result_.names[0] &&
+                            use.item->base_text.find_first_of(".>[") == std::string::npos;
+      if (is_array || (slack == 0 && bounds->size() == 2 && bounds->front().is_zero())) {
+        result_.subscripts = is_array ? "" : *text;
+        result_.is_whole = true;
+        return std::nullopt;
+      }
+      if (!text) continue;
+      result_.subscripts = *text;
+      exists = exists || slack || (!use.is_conditional && !use.loop && result_.swapped.empty());
+    }
+    const auto is_vague = [](const ArrayUse& use) {
+      return use.item != nullptr && !use.is_inside_data && use.item->action == Action::Lookup;
+    };
+    if (!are_alike || result_.subscripts.empty() || std::ranges::any_of(array_.uses, is_vague))
+      return at_first("no one section is known to hold all that the regions use");
+    return exists ? std::nullopt
+                  : Verdict(at_first("the section is not known to exist when the region is not reached"));
+  }
+
+  const HostAnalysis& analysis_;
+  const EffectTable& effects_ = analysis_.effects;
+  SteadyValues& values_;
+  InstanceId root_;
+  const Array& array_;
+  std::vector<ArrayUse> mappings_;
+  Hoisted result_;
+};
+
+}  // namespace
+
+bool is_worth_hoisting(const Array& array) {
+  std::set<Place> places;
+  for (const ArrayUse& use : array.uses) {
+    if (!maps(use)) continue;
+    if (use.loop) return true;
+    places.insert(use.place);
+  }
+  return places.size() > 1;
+}
+
+std::variant<Hoisted, Obstacle> hoist(const HostAnalysis& analysis, SteadyValues& values, InstanceId root,
+                                      const Array& array) {
+  return Prover(analysis, values, root, array).prove();
+}
+
+}  // namespace acctune::analysis

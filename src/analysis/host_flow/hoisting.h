@@ -1,0 +1,34 @@
+// Proves that one data region around some statements can stand for all the regions that map an array inside them.
+//
+// Inside such a region the device's copy is always the program's value of the array. The regions inside find the array
+// present and move nothing, and each statement that touches it on the host has an update before or after it.
+#pragma once
+
+#include <variant>
+
+#include "analysis/host_flow/array_uses.h"
+#include "analysis/host_flow/steady_values.h"
+
+namespace acctune::analysis {
+
+struct Hoisted {
+  const Array* array = nullptr;
+  std::vector<std::string> names;      ///< More than one if the statements swap pointers.
+  std::map<int, std::string> swapped;  ///< Those pointers, by variable.
+  std::string subscripts;
+  std::int64_t stride = 0;
+  bool is_whole = false;   ///< The section is all of the object.
+  bool is_single = false;  ///< It is one object, which is made once.
+  bool are_sections_alike = false;
+  bool is_scratch = false;  ///< Only `create` clauses name it, so its values never cross.
+
+  std::string section(size_t index = 0) const { return names[index] + subscripts; }
+};
+
+/// Whether it is mapped more than once.
+bool is_worth_hoisting(const Array& array);
+
+std::variant<Hoisted, Obstacle> hoist(const HostAnalysis& analysis, SteadyValues& values, InstanceId root,
+                                      const Array& array);
+
+}  // namespace acctune::analysis

@@ -1,0 +1,244 @@
+#include "analysis/host_flow/region_directives.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "analysis/host_flow/independence.h"
+
+namespace acctune::analysis {
+namespace {
+
+using host::Action;
+using host::Form;
+using host::kNone;
+using host::Step;
+using Sections = std::vector<std::string>;
+
+void add_once(Sections& sections, const std::string& section) {
+  if (std::ranges::count(sections, section) == 0) sections.push_back(section);
+}
+
+std::string clause(std::string_view name, const Sections& sections) {
+  return sections.empty() ? "" : fmt::format(" {}({})", name, fmt::join(sections, ", "));
+}
+
+class Speller {
+ public:
+  Speller(const HostAnalysis& analysis, const RegionPlan& plan) : analysis_(analysis), plan_(plan) {}
+
+  StatementEdits spell(std::vector<Obstacle>& remarks) && {
+    if (plan_.offloads) offload_loops(remarks);
+    for (const Hoisted& array : plan_.arrays) add_array(array);
+    StatementEdits inside;
+    for (const auto& [step, updates] : updates_) {
+      ir::StatementEdit& edit = inside[updates.statement];
+      if (!updates.self.empty()) edit.before.push_back("update" + clause("self", updates.self));
+      if (!updates.device.empty()) edit.after.push_back("update" + clause("device", updates.device));
+      if (!updates.present.empty()) edit.before.push_back("parallel loop" + clause("present", updates.present));
+    }
+    const auto& [create, copyin, copyout, copy] = clauses_;
+    StatementEdits edits;
+    if (plan_.is_one_block() && !inside.has(plan_.steps[0])) {
+      edits[{&plan_.steps.front()}].before = {"data" + clause("copy", copy) + clause("copyin", copyin) +
+                                              clause("copyout", copyout) + clause("create", create)};
+      edits.add(inside);
+      return edits;
+    }
+    const auto both = [](Sections first, const Sections& second) {
+      first.insert(first.end(), second.begin(), second.end());
+      return first;
+    };
+    const std::string leaving =
+        "exit data" + clause("copyout", both(copy, copyout)) + clause("delete", both(copyin, create));
+    edits[{&plan_.steps.front(), true, plan_.needs_braces}].before = {
+        "enter data" + clause("copyin", both(copy, copyin)) + clause("create", both(copyout, create))};
+    edits[{&plan_.steps.back(), true, plan_.needs_braces}].after = {leaving};
+    for (const Statement& exit : plan_.exits) inside[exit].before.push_back(leaving);
+    edits.add(inside);
+    return edits;
+  }
+
+ private:
+  struct Updates {
+    Statement statement;
+    Sections self;
+    Sections device;
+    Sections present;
+  };
+
+  const host::Term& term(host::TermId id) const { return analysis_.program.term(plan_.root, id); }
+
+  const Hoisted* array_of(const host::Access& access) const {
+    const Objects objects = analysis_.pointers.objects(plan_.root, access.address);
+    const auto found = std::ranges::find_if(
+        plan_.arrays, [&](const Hoisted& array) { return std::ranges::includes(array.array->objects, objects); });
+    return found != plan_.arrays.end() && !objects.empty() ? &*found : nullptr;
+  }
+
+  /// Empty unless all the loop's arrays are whole on the device.
+  Sections arrays_of_loop(const Step& loop) const {
+    Sections present;
+    for (const host::Access& access : loop.accesses) {
+      if (access.address != kNone && term(access.address).form == Form::Address) continue;
+      const Hoisted* array = array_of(access);
+      if (array == nullptr || !array->is_whole || !array->swapped.empty()) return {};
+      add_once(present, array->section());
+    }
+    return present;
+  }
+
+  void offload_loops(std::vector<Obstacle>& remarks) {
+    for (const Hoisted& array : plan_.arrays) {
+      for (const ArrayUse& use : array.array->uses) {
+        const Step& step = *use.place.step;
+        if (use.item != nullptr || step.kind != host::Kind::Plain || step.region == kNone || updates_.contains(&step))
+          continue;
+        const Sections present = arrays_of_loop(step);
+        if (present.empty() || !is_plainly_independent(analysis_, use.place)) continue;
+        if (step.multiplies_and_adds) {
+          remarks.push_back({step.begin,
+                             "the loop stays on the host: no directive can forbid fused multiply-adds, which would "
+                             "change its last bits"});
+        } else {
+          updates_[&step] = {.statement = use.statement, .present = present};
+          written_.merge(analysis_.effects.objects_of(analysis_.effects.own(use.place).on_host, true));
+        }
+      }
+    }
+  }
+
+  bool is_offloaded(const Step& step) const { return updates_.contains(&step) && !updates_.at(&step).present.empty(); }
+
+  bool is_steady(host::TermId id, const Effects& during) const {
+    if (id == kNone) return true;
+    const host::Term& part = term(id);
+    const auto is_hoisted = [&](const Hoisted& array) {
+      return intersect(array.array->objects, analysis_.pointers.objects(plan_.root, part.first));
+    };
+    if (part.form == Form::Counter ||
+        (part.form == Form::Load && (analysis_.effects.may_change(during.on_host, plan_.root, part) ||
+                                     std::ranges::any_of(plan_.arrays, is_hoisted))))
+      return false;
+    return is_steady(part.first, during) && is_steady(part.second, during);
+  }
+
+  /// The one element that the access surely touches, as a section; empty if there is no such.
+  std::string element_of(const Hoisted& array, const host::Access& access, const Effects& during) const {
+    if (!array.is_whole || !access.is_certain || !access.is_computable || access.index.empty() ||
+        access.bytes != array.stride || access.index.find_first_of(",?") != std::string::npos ||
+        term(access.address).form != Form::Element || !is_steady(access.address, during))
+      return {};
+    const host::TermId base = term(access.address).first;
+    const Locations starts = analysis_.pointers.locations(plan_.root, base);
+    if (!std::ranges::all_of(starts, [](const Location& start) { return start.offset == 0; })) return {};
+    // With one object that is made once, every pointer to its start is the same.
+    std::string name = array.is_single && starts.size() == 1 ? array.names[0] : "";
+    if (term(base).form == Form::Load && term(term(base).first).form == Form::Address) {
+      if (const auto swapped = array.swapped.find(static_cast<int>(term(term(base).first).number));
+          swapped != array.swapped.end())
+        name = swapped->second;
+    }
+    return name.empty() ? name : fmt::format("{}[{}:1]", name, access.index);
+  }
+
+  /// Returns whether the statement leaves all of the array on the device, whatever was there.
+  bool add_updates(const Hoisted& array, const ArrayUse& use, bool device_writes) {
+    const Effects during = analysis_.effects.with_callees(use.place);
+    const Objects& objects = array.array->objects;
+    Sections self;
+    Sections device;
+    bool is_exact = use.place.step->calls.empty();
+    for (const host::Access& access : use.place.step->accesses) {
+      if (!intersect(analysis_.pointers.objects(plan_.root, access.address), objects)) continue;
+      const std::string element = element_of(array, access, during);
+      is_exact = is_exact && !element.empty();
+      add_once(access.use == host::Use::Read ? self : device, element);
+    }
+    const bool writes = intersect(analysis_.effects.objects_of(during.on_host, true), objects);
+    if (!is_exact) {
+      self.clear();
+      for (size_t index = 0; index < array.names.size(); ++index) self.push_back(array.section(index));
+      device = writes ? self : Sections();
+    }
+    if (!device_writes) self.clear();
+    if (self.empty() && device.empty()) return false;
+    Updates& updates = updates_[use.place.step];
+    updates.statement = use.statement;
+    for (const std::string& section : self) add_once(updates.self, section);
+    for (const std::string& section : device) add_once(updates.device, section);
+    return !is_exact && self.empty();
+  }
+
+  /// Whether the first use comes before each of the others, on every path.
+  bool comes_first(const Array& array) const {
+    const ArrayUse& first = array.uses.front();
+    return !first.is_conditional && (!first.loop || std::ranges::all_of(array.uses, [&](const ArrayUse& other) {
+      return analysis_.timeline[*first.loop].whole.contains(analysis_.timeline[other.place].own);
+    }));
+  }
+
+  void add_array(const Hoisted& array) {
+    const std::vector<ArrayUse>& uses = array.array->uses;
+    const bool device_writes = intersect(written_, array.array->objects) && !array.is_scratch;
+    bool is_filled_first = false;
+    for (const ArrayUse& use : uses) {
+      if (use.item != nullptr || is_offloaded(*use.place.step)) continue;
+      is_filled_first = (add_updates(array, use, device_writes) && &use == &uses.front()) || is_filled_first;
+    }
+    const bool comes_out = device_writes && intersect(live_, array.array->objects);
+    const ArrayUse& first = uses.front();
+    const auto is_output = [&](const ArrayUse& use) {
+      return use.place != first.place || (use.item != nullptr && use.item->action == Action::Copyout);
+    };
+    if (first.item != nullptr && array.are_sections_alike && std::ranges::all_of(uses, is_output))
+      is_filled_first = true;
+    const bool needs_no_values = array.is_scratch || (is_filled_first && array.swapped.empty() &&
+                                                      comes_first(*array.array) && (!comes_out || !first.loop));
+    for (size_t index = 0; index < array.names.size(); ++index)
+      clauses_[(needs_no_values ? 0 : 1) + (comes_out ? 2 : 0)].push_back(array.section(index));
+  }
+
+  const HostAnalysis& analysis_;
+  const RegionPlan& plan_;
+  Objects written_ = analysis_.effects.objects_of(analysis_.effects_of(plan_.root, plan_.steps).on_device, true);
+  Objects live_ = analysis_.live_after(plan_.root, plan_.steps);
+  std::map<const Step*, Updates> updates_;
+  std::array<Sections, 4> clauses_;  ///< create, copyin, copyout and copy.
+};
+
+}  // namespace
+
+ir::StatementEdit& StatementEdits::operator[](const Statement& statement) {
+  ir::StatementEdit& edit =
+      edits_.try_emplace(statement.step, statement.step->begin, statement.step->end).first->second;
+  edit.needs_braces = edit.needs_braces || statement.needs_braces;
+  return edit;
+}
+
+void StatementEdits::add(const StatementEdits& inner) {
+  for (const auto& [step, more] : inner.edits_) {
+    ir::StatementEdit& edit = (*this)[{step, true, more.needs_braces}];
+    edit.before.insert(edit.before.end(), more.before.begin(), more.before.end());
+    edit.after.insert(edit.after.begin(), more.after.begin(), more.after.end());
+    if (!more.clause.empty()) edit.clause = more.clause;
+  }
+}
+
+std::vector<ir::StatementEdit> StatementEdits::list() const {
+  std::vector<ir::StatementEdit> all;
+  all.reserve(edits_.size());
+  for (const auto& [step, edit] : edits_) all.push_back(edit);
+  std::ranges::sort(all, {}, [](const ir::StatementEdit& edit) {
+    return std::tie(edit.begin.file.path(), edit.begin.line, edit.begin.column);
+  });
+  return all;
+}
+
+StatementEdits spell_region(const HostAnalysis& analysis, const RegionPlan& plan, std::vector<Obstacle>& remarks) {
+  return Speller(analysis, plan).spell(remarks);
+}
+
+}  // namespace acctune::analysis

@@ -1,0 +1,198 @@
+#include "analysis/host_flow/source_placement.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/host_flow/region_directives.h"
+
+namespace acctune::analysis {
+namespace {
+
+using host::Kind;
+using host::Step;
+using Steps = std::span<const Step>;
+
+/// Works on one function. Its directives must suit all its instances.
+class Placer {
+ public:
+  Placer(const HostAnalysis& analysis, const Placement& placement, const host::Function& function, Objects& hoisted,
+         StatementEdits& edits, SourcePlacement& result)
+      : analysis_(analysis),
+        placement_(placement),
+        instances_(analysis.program.instances_of(function)),
+        hoisted_(hoisted),
+        edits_(edits),
+        result_(result) {}
+
+  /// Tries the longest stretches of the block first, and then what lies inside them.
+  void place_in(const Step& step) {
+    if (step.kind == Kind::Compute || step.kind == Kind::Plain || step.kind == Kind::Handler ||
+        !effects_of({&step, 1}).computes)
+      return;
+    if (step.kind == Kind::Block) {
+      for (const Steps stretch : stretches_of(step.children)) place_around(stretch, !step.has_braces);
+    }
+    for (const Step& child : step.children) {
+      const bool is_loop = step.kind == Kind::Block && child.kind == Kind::Loop && child.is_editable;
+      if (is_loop) place_around({&child, 1}, !step.has_braces);
+      place_in(child);
+      if (is_loop && placement_.queues) queue_launches(child, !step.has_braces);
+    }
+  }
+
+ private:
+  Effects effects_of(Steps steps) const {
+    Effects all;
+    for (const InstanceId instance : instances_) all.add(analysis_.effects_of(instance, steps));
+    return all;
+  }
+
+  /// Runs of several statements between barriers, each from a directive to a directive, and single calls.
+  std::vector<Steps> stretches_of(Steps steps) const {
+    std::vector<Steps> stretches;
+    Steps current;
+    const auto finish = [&] {
+      if (current.size() > 1 || (current.size() == 1 && current[0].kind != Kind::Loop)) stretches.push_back(current);
+      current = {};
+    };
+    for (const Step& step : steps) {
+      const Effects effects = effects_of({&step, 1});
+      const bool is_jump = step.jumps || step.kind == Kind::Break || step.kind == Kind::Continue;
+      if (effects.barrier || is_jump || step.kind == Kind::Label) {
+        finish();
+      } else if (effects.has_directive && step.is_editable) {
+        current = {current.empty() ? &step : current.data(), &step + 1};
+      }
+    }
+    finish();
+    return stretches;
+  }
+
+  std::optional<Obstacle> obstacle_to(InstanceId root, Steps steps) const {
+    if (!analysis_.timeline.all().contains({root, &steps.front()}) ||
+        !analysis_.timeline[{root, &steps.front()}].is_known())
+      return Obstacle{steps.front().begin,
+                      "its function is recursive, or may be called by code that cannot be seen into"};
+    for (InstanceId callee = root; analysis_.program[callee].calling_step != nullptr;
+         callee = analysis_.program[callee].caller) {
+      const Step& call = *analysis_.program[callee].calling_step;
+      if (!call.barrier.empty()) return Obstacle{call.begin, call.barrier};
+    }
+    return analysis_.effects_of(root, steps).barrier;
+  }
+
+  void refuse(const Array& array, Steps steps, const std::optional<SteadyValues>& values, const Obstacle& obstacle) {
+    for (const ArrayUse& use : array.uses) {
+      if (use.item == nullptr || use.is_inside_data) continue;
+      const host::Item& item = *use.item;
+      const auto name = values ? values->spell(use.place, item.base_text, {&item.base, 1}) : std::nullopt;
+      const auto subscripts = values ? values->spell(use.place, item.subscripts, item.bounds) : std::nullopt;
+      const Refusal refusal{
+          use.place.step->begin, item.name,           name && subscripts ? *name + *subscripts : item.name,
+          array.objects,         steps.front().begin, obstacle};
+      const auto is_same = [&](const Refusal& other) {
+        return other.directive == refusal.directive && other.objects == refusal.objects;
+      };
+      if (!item.name.empty() && std::ranges::none_of(result_.refusals, is_same)) result_.refusals.push_back(refusal);
+    }
+  }
+
+  std::optional<StatementEdits> edits_for(InstanceId root, Steps steps, bool needs_braces, Objects& hoisted) {
+    const Uses uses = find_uses(analysis_, root, steps, needs_braces);
+    std::optional<Obstacle> obstacle = obstacle_to(root, steps);
+    if (!obstacle) obstacle = uses.obstacle;
+    RegionPlan plan{root, steps, needs_braces, {}, uses.exits, placement_.offloads};
+    std::optional<SteadyValues> values;
+    if (analysis_.timeline.all().contains({root, &steps.front()})) values.emplace(analysis_, root, steps);
+    for (const Array& array : uses.arrays) {
+      if (!is_worth_hoisting(array) || intersect(array.objects, hoisted_)) continue;
+      const std::variant<Hoisted, Obstacle> verdict = obstacle ? *obstacle : hoist(analysis_, *values, root, array);
+      if (const auto* refusal = std::get_if<Obstacle>(&verdict)) {
+        refuse(array, steps, values, *refusal);
+        continue;
+      }
+      // Only a data construct remembers which arrays swapped pointers led to when it began.
+      const auto is_at_head = [&](const ArrayUse& use) { return use.place.step == &steps.front(); };
+      const bool fits_one_block = plan.is_one_block() && std::ranges::none_of(uses.arrays, [&](const Array& any) {
+                                    return std::ranges::any_of(any.uses, is_at_head);
+                                  });
+      if (!std::get<Hoisted>(verdict).swapped.empty() && !fits_one_block) continue;
+      plan.arrays.push_back(std::get<Hoisted>(verdict));
+      hoisted.insert(array.objects.begin(), array.objects.end());
+    }
+    return plan.arrays.empty() ? std::nullopt : std::optional(spell_region(analysis_, plan, result_.remarks));
+  }
+
+  void place_around(Steps steps, bool needs_braces) {
+    Objects hoisted;
+    std::optional<StatementEdits> common;
+    for (const InstanceId root : instances_) {
+      std::optional<StatementEdits> edits = edits_for(root, steps, needs_braces, hoisted);
+      if (!edits || (common && common != edits)) return;
+      common = std::move(edits);
+    }
+    edits_.add(common.value_or(StatementEdits()));
+    hoisted_.merge(hoisted);
+  }
+
+  /// Adds the loop's compute constructs, if the host can see nothing of them before the loop ends.
+  bool can_queue(InstanceId root, const Step& loop, std::vector<const Step*>& launches) const {
+    const Effects all = analysis_.effects_of(root, {&loop, 1});
+    const Objects on_host = analysis_.effects.objects_of(all.on_host);
+    bool can = !all.barrier;
+    host::for_each_step(loop, [&](const Step& step) {
+      const bool is_unfit = step.kind == Kind::Data || step.kind == Kind::Directive || step.kind == Kind::Label ||
+                            step.kind == Kind::Return || step.kind == Kind::Goto;
+      can = can && !is_unfit && !step.is_irregular && step.calls.empty() && (&step == &loop || !edits_.has(step));
+      if (step.kind != Kind::Compute) return;
+      launches.push_back(&step);
+      can =
+          can && step.is_editable && !step.children[0].prints &&
+          std::ranges::all_of(step.accesses, &host::Access::bytes) &&
+          std::ranges::all_of(step.items, [&](const host::Item& item) {
+            return item.is_plain && !item.is_scalar && !intersect(analysis_.pointers.objects(root, item.base), on_host);
+          });
+    });
+    return can;
+  }
+
+  void queue_launches(const Step& loop, bool needs_braces) {
+    std::vector<const Step*> launches;
+    if (!std::ranges::all_of(instances_, [&](InstanceId root) { return can_queue(root, loop, launches); }) ||
+        launches.empty())
+      return;
+    // A data construct around the loop would end before the wait, so then the launches that it holds stay as they are.
+    const auto is_construct = [](const std::string& directive) { return directive.starts_with("data"); };
+    if (edits_.has(loop) && std::ranges::any_of(edits_[{&loop}].before, is_construct)) return;
+    StatementEdits edits;
+    for (const Step* launch : launches) edits[{launch}].clause = "async";
+    edits[{&loop, true, needs_braces}].after = {"wait"};
+    edits_.add(edits);
+  }
+
+  const HostAnalysis& analysis_;
+  const Placement& placement_;
+  std::vector<InstanceId> instances_;
+  Objects& hoisted_;
+  StatementEdits& edits_;
+  SourcePlacement& result_;
+};
+
+}  // namespace
+
+SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& placement) {
+  SourcePlacement result;
+  StatementEdits edits;
+  Objects hoisted;
+  std::set<const host::Function*> seen;
+  for (const Instance& instance : analysis.program.instances()) {
+    if (!instance.function->is_instance && seen.insert(instance.function).second)
+      Placer(analysis, placement, *instance.function, hoisted, edits, result).place_in(instance.function->body);
+  }
+  result.edits = edits.list();
+  std::erase_if(result.refusals,
+                [&](const Refusal& refusal) { return std::ranges::includes(hoisted, refusal.objects); });
+  return result;
+}
+
+}  // namespace acctune::analysis

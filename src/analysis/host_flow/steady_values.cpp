@@ -1,0 +1,264 @@
+#include "analysis/host_flow/steady_values.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace acctune::analysis {
+namespace {
+
+using host::Form;
+using host::kNone;
+using host::TermId;
+
+constexpr int kDeepest = 24;
+
+bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
+void collect_variables(const host::Summary& unit, TermId id, std::set<int>& variables) {
+  if (id == kNone) return;
+  const host::Term& term = unit.terms[id];
+  if (term.form == Form::Address) variables.insert(static_cast<int>(term.number));
+  collect_variables(unit, term.first, variables);
+  collect_variables(unit, term.second, variables);
+}
+
+/// Whether it needs no parentheses as an operand: a name, a number, or members of a name.
+bool is_primary(std::string_view text) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at).starts_with("->")) {
+      ++at;
+    } else if (!is_word_letter(text[at]) && text[at] != '.') {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Adds `replacement` in place of a name that `rest` follows.
+void substitute(std::string& spelt, const std::string& replacement, std::string_view& rest) {
+  const bool is_whole_bound = (spelt.empty() || spelt.ends_with('[') || spelt.ends_with(':')) &&
+                              (rest.empty() || rest.starts_with(']') || rest.starts_with(':')) &&
+                              replacement.find('?') == std::string::npos;
+  if (rest.starts_with("->") && replacement.starts_with('&') && is_primary(replacement.substr(1))) {
+    spelt += replacement.substr(1) + '.';
+    rest.remove_prefix(2);
+  } else {
+    spelt += is_whole_bound || is_primary(replacement) ? replacement : '(' + replacement + ')';
+  }
+}
+
+}  // namespace
+
+SteadyValues::SteadyValues(const HostAnalysis& analysis, InstanceId root, std::span<const host::Step> steps)
+    : analysis_(analysis),
+      root_(root),
+      period_{analysis.timeline[{root, &steps.front()}].whole.begin,
+              analysis.timeline[{root, &steps.back()}].whole.end},
+      loop_(analysis.timeline[{root, &steps.back()}].loop) {
+  const host::Function& function = *analysis.program[root].function;
+  for (const int local : function.locals) {
+    const Position& declared = analysis.program.unit_of(root).variables[local].position;
+    const Position& first = steps.front().begin;
+    if (declared.file != first.file || std::pair(declared.line, declared.column) >= std::pair(first.line, first.column))
+      declared_inside_.insert(local);
+  }
+}
+
+std::vector<Place> SteadyValues::writers_of(const Touch& touch) const {
+  const auto [entry, is_new] = writers_.try_emplace(touch);
+  if (!is_new) return entry->second;
+  const auto writes = [&](const Touch& other) {
+    return other.use == host::Use::Write && analysis_.effects.may_overlap(other, touch);
+  };
+  for (const auto& [place, timing] : analysis_.timeline.all()) {
+    const Effects& own = analysis_.effects.own(place);
+    if (std::ranges::any_of(own.on_host, writes) || std::ranges::any_of(own.on_device, writes))
+      entry->second.push_back(place);
+  }
+  return entry->second;
+}
+
+std::optional<Place> SteadyValues::allocating_step(ObjectId object) const {
+  const Object& made = analysis_.pointers[object];
+  if (made.allocation == kNone) return std::nullopt;
+  for (const auto& [place, timing] : analysis_.timeline.all()) {
+    const auto holds = [&](TermId id) {
+      while (id != kNone && id != made.allocation) id = analysis_.program.term(place.instance, id).first;
+      return id != kNone;
+    };
+    if (place.instance == made.instance && std::ranges::any_of(place.step->flows, holds, &host::Flow::value))
+      return place;
+  }
+  return std::nullopt;
+}
+
+/// One that stands for a single place in memory, and not for the same member of many records.
+std::optional<Location> SteadyValues::only_location(InstanceId instance, TermId address) const {
+  const Locations locations = analysis_.pointers.locations(instance, address);
+  if (locations.size() != 1 || locations.begin()->offset == kAnyOffset || locations.begin()->object == kOutside)
+    return std::nullopt;
+  return is_single(locations.begin()->object) ? std::optional(*locations.begin()) : std::nullopt;
+}
+
+bool SteadyValues::is_single(ObjectId id) const {
+  const Object& object = analysis_.pointers[id];
+  if (object.instance != kNone && analysis_.program[object.instance].is_shared) return false;
+  if (object.variable != nullptr) return true;
+  const std::optional<Place> made = allocating_step(id);
+  return made && !analysis_.timeline[*made].loop;
+}
+
+std::optional<SteadyValues::Source> SteadyValues::source_of(const Touch& touch) const {
+  const Object& object = analysis_.pointers[touch.location.object];
+  // A global has a value before its first assignment.
+  if (object.instance == kNone) return std::nullopt;
+  const InstanceId instance = object.instance;
+  const std::vector<Place> writers = writers_of(touch);
+  const Instance& owner = analysis_.program[instance];
+  const std::vector<int>& parameters = owner.function->parameters;
+  const auto parameter = std::ranges::find(parameters, touch.location.object,
+                                           [&](int id) { return analysis_.pointers.variable(instance, id); });
+  if (parameter != parameters.end()) {
+    const size_t index = parameter - parameters.begin();
+    if (!writers.empty() || owner.call == nullptr || owner.is_shared || index >= owner.call->arguments.size())
+      return std::nullopt;
+    return Source{{owner.caller, owner.calling_step}, owner.call->arguments[index], owner.call->texts[index]};
+  }
+  if (writers.size() != 1) return std::nullopt;
+  const Place& writer = writers.front();
+  std::vector<const host::Flow*> flows;
+  for (const host::Flow& flow : writer.step->flows)
+    if (analysis_.pointers.locations(writer.instance, flow.address).contains(touch.location)) flows.push_back(&flow);
+  if (flows.size() != 1 || writer.step->repeats || only_location(writer.instance, flows[0]->address) != touch.location)
+    return std::nullopt;
+  return Source{writer, flows[0]->value, flows[0]->text};
+}
+
+std::optional<Polynomial> SteadyValues::loaded(Place place, const host::Term& load) {
+  const std::optional<Location> location = only_location(place.instance, load.first);
+  if (!location || load.type == ir::Type::Void) return std::nullopt;
+  const Touch touch{*location, ir::size_of(load.type)};
+  if (const std::optional<Source> source = source_of(touch)) {
+    if (std::optional<Polynomial> given = value(source->place, source->term)) return given;
+  }
+  const Timing& timing = analysis_.timeline[place];
+  Period steady = period_;
+  if (!period_.contains(timing.own)) {
+    // What the step itself writes, such as n in `int n = f(), *a = malloc(n)`, is a change like any other.
+    steady = {std::min(timing.loop.value_or(timing.own).begin, loop_.value_or(period_).begin),
+              loop_.value_or(period_).end};
+    if (timing.own.begin > period_.end) return std::nullopt;
+  }
+  const Object& object = analysis_.pointers[location->object];
+  const bool is_made_inside =
+      object.instance != kNone && object.instance != root_ &&
+      period_.contains(analysis_.timeline[{object.instance, &analysis_.program[object.instance].function->body}].whole);
+  // A parameter gets a new value at each call, which is no write.
+  const bool is_renewed = object.variable != nullptr && object.instance != kNone &&
+                          (is_made_inside || (timing.loop && !period_.contains(timing.own)));
+  const auto is_during = [&](Place writer) { return analysis_.timeline[writer].own.overlaps(steady); };
+  if (is_renewed || std::ranges::any_of(writers_of(touch), is_during)) return std::nullopt;
+  return Polynomial::of(atoms_.try_emplace({*location, true}, atoms_.size()).first->second);
+}
+
+std::optional<Polynomial> SteadyValues::value(Place place, TermId id) {
+  if (id == kNone || depth_ > kDeepest || !analysis_.timeline.all().contains(place)) return std::nullopt;
+  const host::Term& term = analysis_.program.term(place.instance, id);
+  if (term.form == Form::Constant) return Polynomial(term.number);
+  if (term.form == Form::Address || term.form == Form::Member) {
+    const std::optional<Location> location = only_location(place.instance, id);
+    return location ? std::optional(Polynomial::of(atoms_.try_emplace({*location, false}, atoms_.size()).first->second))
+                    : std::nullopt;
+  }
+  ++depth_;
+  const std::optional<Polynomial> left = term.form == Form::Load ? loaded(place, term) : value(place, term.first);
+  const std::optional<Polynomial> right = value(place, term.second);
+  --depth_;
+  if (term.form == Form::Load || (term.form == Form::Convert && ir::size_of(term.type) == sizeof(size_t))) return left;
+  if (!left || !right) return std::nullopt;
+  switch (term.form) {
+    case Form::Add: return *left + *right;
+    case Form::Subtract: return *left - *right;
+    case Form::Multiply: return *left * *right;
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Polynomial> SteadyValues::size_of(ObjectId object) {
+  const std::optional<Place> made = allocating_step(object);
+  return made ? value(*made, analysis_.program.term(made->instance, analysis_.pointers[object].allocation).first)
+              : std::nullopt;
+}
+
+bool SteadyValues::is_unambiguous(const host::Variable& variable) const {
+  const host::Summary& unit = analysis_.program.unit_of(root_);
+  return std::ranges::none_of(analysis_.program[root_].function->locals, [&](int local) {
+    const host::Variable& other = unit.variables[local];
+    return &other != &variable && other.name == variable.name;
+  });
+}
+
+std::optional<std::string> SteadyValues::spell_variable(Place place, int variable) const {
+  const host::Variable& named = analysis_.program.unit_of(place.instance).variables[variable];
+  const bool is_global = named.storage != host::Storage::Automatic;
+  const bool is_visible = is_global ? analysis_.program[place.instance].unit == analysis_.program[root_].unit
+                                    : place.instance == root_ && !is_declared_inside(variable);
+  if (is_visible) return is_unambiguous(named) ? std::optional(named.name) : std::nullopt;
+  const std::optional<Source> source = source_of({{analysis_.pointers.variable(place.instance, variable), 0}});
+  if (!source || source->text.empty() || source->term == kNone || source->place == place) return std::nullopt;
+  return spell(source->place, source->text, {&source->term, 1});
+}
+
+std::optional<std::string> SteadyValues::spell(Place place, const std::string& text,
+                                               std::span<const TermId> terms) const {
+  const host::Summary& unit = analysis_.program.unit_of(place.instance);
+  std::set<int> variables;
+  for (const TermId term : terms) collect_variables(unit, term, variables);
+  std::set<int> unnamed = variables;
+  const std::vector<int>& locals = analysis_.program[place.instance].function->locals;
+  std::string spelt;
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t length = std::max<size_t>(std::ranges::find_if_not(rest, is_word_letter) - rest.begin(), 1);
+    const std::string_view word = rest.substr(0, length);
+    rest.remove_prefix(length);
+    const bool is_name =
+        is_word_letter(word[0]) && std::isdigit(word[0]) == 0 && !spelt.ends_with('.') && !spelt.ends_with("->");
+    const auto is_called_so = [&](int id) { return unit.variables[id].name == word; };
+    const auto variable = is_name ? std::ranges::find_if(variables, is_called_so) : variables.end();
+    if (variable != variables.end()) {
+      const std::optional<std::string> replacement = spell_variable(place, *variable);
+      if (!replacement) return std::nullopt;
+      unnamed.erase(*variable);
+      substitute(spelt, *replacement, rest);
+    } else if (const auto constant = is_name ? std::ranges::find_if(locals, is_called_so) : locals.end();
+               constant != locals.end()) {
+      const std::optional<std::string> replacement = spell_variable(place, *constant);
+      if (!replacement) return std::nullopt;
+      substitute(spelt, *replacement, rest);
+    } else {
+      // A macro or a constant of another file may be something else here.
+      if (is_name && (&unit != &analysis_.program.unit_of(root_) || !is_unambiguous({.name = std::string(word)})))
+        return std::nullopt;
+      spelt += word;
+    }
+  }
+  // A macro or an implied `this` hides these, which matters unless the text stays in its own function.
+  const bool stays = place.instance == root_ && std::ranges::none_of(unnamed, [&](int id) {
+                       return is_declared_inside(id) && unit.variables[id].name != "this";
+                     });
+  return unnamed.empty() || stays ? std::optional(spelt) : std::nullopt;
+}
+
+int SteadyValues::root_variable(Place place, TermId pointer) const {
+  if (pointer == kNone) return kNone;
+  const host::Term& load = analysis_.program.term(place.instance, pointer);
+  if (load.form != Form::Load || load.first == kNone) return kNone;
+  const host::Term& address = analysis_.program.term(place.instance, load.first);
+  if (address.form != Form::Address) return kNone;
+  if (place.instance == root_) return static_cast<int>(address.number);
+  const std::optional<Source> source =
+      source_of({{analysis_.pointers.variable(place.instance, static_cast<int>(address.number)), 0}});
+  return source && source->place != place ? root_variable(source->place, source->term) : kNone;
+}
+
+}  // namespace acctune::analysis

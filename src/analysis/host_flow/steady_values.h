@@ -1,0 +1,59 @@
+// Values and their spellings, as they are throughout some statements of one instance.
+#pragma once
+
+#include "analysis/host_flow/host_analysis.h"
+#include "analysis/polynomial.h"
+
+namespace acctune::analysis {
+
+class SteadyValues {
+ public:
+  SteadyValues(const HostAnalysis& analysis, InstanceId root, std::span<const host::Step> steps);
+
+  /// What the term is when the step evaluates it, in terms of memory that holds the same from then until the statements
+  /// have ended. So two results are equal only if the values are.
+  std::optional<Polynomial> value(Place place, host::TermId term);
+  /// The bytes of a heap object.
+  std::optional<Polynomial> size_of(ObjectId object);
+
+  /// Source text that means, anywhere among the statements, what `text` means at the step. `terms` are what it stands
+  /// for. That they are steady is for the caller to check.
+  std::optional<std::string> spell(Place place, const std::string& text, std::span<const host::TermId> terms) const;
+
+  /// The variable of the root's function that the pointer was taken from, through parameters; kNone if there is none.
+  int root_variable(Place place, host::TermId pointer) const;
+  /// Whether the statements declare the variable of the root's function.
+  bool is_declared_inside(int variable) const { return declared_inside_.contains(variable); }
+  /// Whether no other variable of the root's function has its name.
+  bool is_unambiguous(const host::Variable& variable) const;
+  /// Whether it is one object of one run, and not all that some place allocates.
+  bool is_single(ObjectId object) const;
+  /// The steps that may write the object.
+  std::vector<Place> writers_of(const Touch& touch) const;
+  const Period& period() const { return period_; }
+
+ private:
+  /// Where a variable gets its only value.
+  struct Source {
+    Place place;
+    host::TermId term = host::kNone;
+    std::string text;
+  };
+
+  std::optional<Source> source_of(const Touch& touch) const;
+  std::optional<Polynomial> loaded(Place place, const host::Term& load);
+  std::optional<Location> only_location(InstanceId instance, host::TermId address) const;
+  std::optional<Place> allocating_step(ObjectId object) const;
+  std::optional<std::string> spell_variable(Place place, int variable) const;
+
+  const HostAnalysis& analysis_;
+  InstanceId root_;
+  Period period_;
+  std::optional<Period> loop_;
+  std::set<int> declared_inside_;
+  std::map<std::pair<Location, bool>, AtomId> atoms_;
+  mutable std::map<Touch, std::vector<Place>> writers_;
+  int depth_ = 0;
+};
+
+}  // namespace acctune::analysis

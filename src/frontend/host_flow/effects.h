@@ -1,0 +1,117 @@
+// Works out what expressions and statements do with memory. Whatever it does not understand becomes a barrier.
+#pragma once
+
+#include "frontend/device/functions.h"
+#include "frontend/host_flow/flow_builder.h"
+
+namespace acctune::frontend {
+
+/// For one function.
+class Effects {
+ public:
+  using Arguments = std::span<const Expr* const>;
+
+  /// `declaration` is null for the initialisers of globals.
+  Effects(FlowBuilder& builder, DeviceFunctions& device, const FunctionDecl* declaration, host::Function& function);
+
+  /// Adds all that the statement does, at any depth, to `step`.
+  void statement(const Stmt* stmt);
+  /// The same for a constructor's initialisers, which come before its body,
+  void construct_members();
+  /// and for the destructors that follow a destructor's body.
+  void destroy_members();
+  void declare(const VarDecl* variable);
+
+  /// Of a scalar. For a record or an array, its address.
+  TermId value(const Expr* expr);
+  TermId address(const Expr* expr);
+  void access(TermId address, std::int64_t bytes, host::Use use, std::string index = {});
+  void bar(std::string reason) const;
+
+  FlowBuilder& flow;
+  host::Step* step = nullptr;     ///< Gets the effects.
+  host::Step* cleanup = nullptr;  ///< Gets what happens when the innermost block ends.
+  /// Called for a directive that lies inside a statement.
+  std::function<void(const Construct&)> meet_directive;
+  /// The addresses that cannot be null: those that references and `this` hold.
+  std::set<TermId> references;
+  /// The variables that have been named with a scope or as a member.
+  std::set<const Decl*> qualified;
+  int this_variable = kNone;
+  bool skips = false;  ///< A break, continue or goto has been met.
+
+ private:
+  // expressions.cpp
+  TermId cast_value(const CastExpr* cast);
+  TermId unary_value(const UnaryOperator* unary);
+  TermId binary_value(const BinaryOperator* binary);
+  TermId arithmetic(const BinaryOperator* binary);
+  TermId choice(const AbstractConditionalOperator* conditional, llvm::function_ref<TermId(const Expr*)> evaluate);
+  TermId member_address(const MemberExpr* member);
+  TermId variable_address(const ValueDecl* declaration);
+  TermId operator_address(const Expr* expr);
+  TermId unknown(const Stmt* node);
+  TermId read(const Expr* place);
+  /// Both return the address of what they change.
+  TermId assign(const BinaryOperator* assignment);
+  TermId step_by_one(const UnaryOperator* unary);
+  void touch(const Expr* place, TermId at, host::Use use);
+  TermId load(TermId at, QualType type);
+  TermId self();
+
+  // objects.cpp
+  void initialise(TermId at, QualType type, const Expr* expr);
+  void initialise_list(TermId at, QualType type, Arguments parts);
+  void store(TermId at, QualType type, TermId stored, std::string text = {});
+  void copy(TermId to, TermId from, QualType type);
+  void copy_pointers(TermId to, TermId from, QualType type);
+  void construct(TermId at, const CXXConstructExpr* construction);
+  void destroy(TermId at, QualType type);
+  TermId new_object(QualType type, int variable);
+  TermId temporary(const Expr* expr);
+  TermId allocate(const CXXNewExpr* expr);
+  void release(const CXXDeleteExpr* expr);
+
+  // statements.cpp
+  void loop(const ForStmt* stmt);
+  std::optional<std::pair<const VarDecl*, TermId>> counter_of(const ForStmt* stmt);
+  void return_value(const Expr* expr);
+  void conditionally(llvm::function_ref<void()> add);
+  bool uses_all_counters(TermId address) const;
+
+  // calls.cpp
+  /// `result` is where a returned record goes.
+  TermId call(const CallExpr* expr, TermId result = kNone);
+  TermId invoke(const FunctionDecl* callee, std::vector<TermId> leading, Arguments arguments);
+  TermId argument(const Expr* expr) { return expr->isGLValue() ? address(expr) : value(expr); }
+
+  // library.cpp. Each gives nullopt, having done nothing, if it does not know the function.
+  std::optional<TermId> library_call(const FunctionDecl* callee, Arguments arguments);
+  std::optional<TermId> memory_call(StringRef name, Arguments arguments);
+  std::optional<TermId> standard_call(const FunctionDecl* callee, Arguments arguments);
+  std::optional<TermId> container_call(const FunctionDecl* callee, const Expr* object, Arguments arguments,
+                                       TermId result);
+  std::optional<TermId> iterator_call(const FunctionDecl* callee, const Expr* object, Arguments arguments);
+  bool construct_vector(TermId at, const CXXConstructExpr* construction);
+  TermId vector_data(TermId vector);
+  void read_argument(const Expr* expr);
+
+  DeviceFunctions& device_;
+  const ASTContext& context_ = flow.program.context();
+  const FunctionDecl* declaration_;
+  host::Function& function_;
+  llvm::DenseMap<const ValueDecl*, FieldDecl*> captures_;
+  FieldDecl* captured_this_ = nullptr;
+  int result_place_ = kNone;
+  std::map<const VarDecl*, TermId> counters_;
+  std::map<const Expr*, TermId> opaque_values_;
+  int conditions_ = 0;
+  int loops_ = 0;
+  int switches_ = 0;
+  int calls_ = 0;
+};
+
+/// Whether no pointer lies in an object of the type.
+bool holds_only_numbers(QualType type);
+
+}  // namespace acctune::frontend

@@ -1,0 +1,43 @@
+#include "frontend/host_flow/hooks.h"
+
+namespace acctune::frontend {
+namespace {
+
+std::string hook_text(int hook, const std::vector<std::string>& inputs) {
+  std::string text = fmt::format("ACCTUNE_HOOK({0}, (ACCTUNE_AT({0})", hook);
+  for (const std::string& input : inputs) text += fmt::format(", ACCTUNE_INPUT({})", input);
+  return text + "))";
+}
+
+}  // namespace
+
+int Hooks::add(Role role, Span span, const std::vector<std::string>& inputs) {
+  const auto [entry, is_new] = numbers_.try_emplace({role, span.first, span.last}, count_);
+  if (!is_new) return entry->second;
+  Edit edit{span, "{ ", " }"};
+  if (role == Role::Before) edit = {span, hook_text(count_, inputs) + "; "};
+  if (role == Role::InExpression) edit = {span, hook_text(count_, inputs) + ", "};
+  if (role == Role::After) edit = {span, "", ' ' + hook_text(count_, inputs) + ';'};
+  edits_.emplace(span.first, std::move(edit));
+  return role == Role::Braces ? count_ : count_++;
+}
+
+int Hooks::add_offload(Span span, const std::vector<std::string>& inputs, const std::string& done,
+                       const std::string& launch) {
+  edits_.emplace(span.first,
+                 Edit{span,
+                      fmt::format("{{\n  int {0} = 0;\n  {3};\n  if (ACCTUNE_IS_ON({1})) {2}\n  if (!{0}) {{\n", done,
+                                  count_, launch, hook_text(count_, inputs)),
+                      " }}"});
+  return count_++;
+}
+
+void Hooks::edit_up_to(Editor& editor, size_t piece) {
+  for (auto next = edits_.begin(); next != edits_.end() && next->first <= piece; next = edits_.erase(next)) {
+    const auto& [span, opening, closing] = next->second;
+    if (!opening.empty()) editor.insert_before(span.first, editor.is_pragma(span.first) ? opening + '\n' : opening);
+    if (!closing.empty()) editor.insert_after(span.last, closing);
+  }
+}
+
+}  // namespace acctune::frontend

@@ -1,0 +1,134 @@
+#include "frontend/host_flow/summarise.h"
+
+#include <clang/AST/Attr.h>
+
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+
+#include "frontend/host_flow/directives.h"
+#include "frontend/host_flow/effects.h"
+#include "frontend/host_flow/structure.h"
+
+namespace acctune::frontend {
+namespace {
+
+constexpr size_t kBytesPerLine = 64;
+
+class Definitions : public DynamicRecursiveASTVisitor {
+ public:
+  explicit Definitions(const FlowBuilder& flow) : flow_(flow) {
+    ShouldVisitTemplateInstantiations = true;
+    ShouldVisitImplicitCode = true;
+  }
+
+  bool TraverseDecl(Decl* declaration) override {
+    const bool is_skipped = declaration != nullptr &&
+                            !isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl>(declaration) &&
+                            flow_.is_system(declaration);
+    return is_skipped || DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  }
+  bool VisitFunctionDecl(FunctionDecl* function) override {
+    if (function->doesThisDeclarationHaveABody() && function->getBody() != nullptr && !function->isDependentContext() &&
+        seen_.insert(function).second)
+      functions.push_back(function);
+    return true;
+  }
+  bool VisitVarDecl(VarDecl* variable) override {
+    if (variable->isFileVarDecl() && variable->hasInit() && !variable->isTemplated() && seen_.insert(variable).second)
+      globals.push_back(variable);
+    return true;
+  }
+
+  std::vector<const FunctionDecl*> functions;
+  std::vector<const VarDecl*> globals;
+
+ private:
+  const FlowBuilder& flow_;
+  std::set<const Decl*> seen_;
+};
+
+bool is_called_unasked(const FlowBuilder& flow, const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  if (function->hasAttr<ConstructorAttr>() || function->hasAttr<DestructorAttr>() || function->isWeak()) return true;
+  if (method != nullptr && (method->isVirtual() || method->isLambdaStaticInvoker())) return true;
+  const bool has_agreed_name =
+      function->isOverloadedOperator() || isa<CXXConstructorDecl, CXXDestructorDecl, CXXConversionDecl>(function) ||
+      llvm::is_contained({"swap", "begin", "end", "allocate", "deallocate"}, function->getNameAsString());
+  const bool is_convertible_lambda =
+      method != nullptr && method->getParent()->isLambda() && method->getParent()->capture_size() == 0;
+  return (flow.calls_system_templates && has_agreed_name) || is_convertible_lambda;
+}
+
+void mark_callbacks(FlowBuilder& flow, std::span<const FunctionDecl* const> functions) {
+  std::set<std::string> taken;
+  for (const FunctionDecl* function : flow.called_back)
+    if (function != nullptr && !flow.is_system(function)) taken.insert(flow.symbol(function));
+  for (size_t index = 0; index < functions.size(); ++index) {
+    host::Function& summarised = flow.summary.functions[index];
+    summarised.is_called_back = taken.contains(summarised.symbol) || is_called_unasked(flow, functions[index]);
+  }
+  std::ranges::copy_if(taken, std::back_inserter(flow.summary.called_back),
+                       [](const std::string& symbol) { return !symbol.starts_with('.'); });
+}
+
+/// Globals that a declare directive names are present from the start.
+void add_declared_globals(Unit& unit, host::Function& start) {
+  Effects effects(unit.flow, unit.device, nullptr, start);
+  effects.step = effects.cleanup = &start.body;
+  for (const Construct& construct : unit.flow.program.constructs())
+    if (construct.function == nullptr) summarise_directive(effects, construct, nullptr);
+}
+
+std::string prologue_of(const Unit& unit, const std::filesystem::path& include_folder) {
+  const host::Summary& summary = unit.flow.summary;
+  const std::string bytes = host::serialise(summary);
+  std::string text = fmt::format("#include \"{}\"\n__extension__ static const char acctune_summary[] =",
+                                 (std::filesystem::absolute(include_folder) / "acctune/hook_macros.h").string());
+  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
+    text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
+  const bool has_module = !unit.flow.program.transcript().pragmas.empty();
+  text += fmt::format(
+      ";\nstatic unsigned char acctune_switches[{}];\n"
+      "static struct acctune_flow acctune_this_flow = {{{}, \"{}\", acctune_summary, sizeof acctune_summary - 1,\n"
+      "    acctune_switches, {}, ACCTUNE_ROUNDS_EXACTLY}};\nACCTUNE_REGISTER_FLOW\n",
+      summary.hook_count + 1, host::kSummaryVersion, host::structural_hash(summary),
+      has_module ? "&acctune_this_module" : "ACCTUNE_NULL");
+  if (unit.host_loops.empty()) return text;
+  text += "static struct acctune_site acctune_host_loops[] = {\n";
+  for (const auto& [position, function] : unit.host_loops) {
+    text += fmt::format("    {{&acctune_this_module, -1, {}, {}, {}, ACCTUNE_NULL}},\n",
+                        string_literal(position.file.path()), position.line, string_literal(function));
+  }
+  return text + "};\n";
+}
+
+}  // namespace
+
+HostFlow summarise_host_flow(DeviceFunctions& device, ir::Module& module, const Launches& launches,
+                             const std::filesystem::path& include_folder) {
+  HostFlow made;
+  FlowBuilder flow(device.program());
+  Unit unit{flow, device, module, launches, made.hooks};
+  Definitions definitions(flow);
+  definitions.TraverseAST(device.program().context());
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const FunctionDecl* function : definitions.functions) {
+      if (!unit.leading_to_directives.contains(function) && unit.may_reach_directive(function->getBody()))
+        grew = unit.leading_to_directives.insert(function).second;
+    }
+  }
+  for (const FunctionDecl* function : definitions.functions) {
+    const size_t known = unit.host_loops.size();
+    flow.summary.functions.push_back(summarise_function(unit, function));
+    if (unit.host_loops.size() > known) made.with_host_loops.push_back(function);
+  }
+  host::Function start = summarise_start(unit, definitions.globals);
+  add_declared_globals(unit, start);
+  mark_callbacks(flow, definitions.functions);
+  flow.summary.functions.push_back(std::move(start));
+  flow.summary.files = module.files;
+  flow.summary.hook_count = made.hooks.count();
+  made.prologue = prologue_of(unit, include_folder);
+  return made;
+}
+
+}  // namespace acctune::frontend

@@ -1,0 +1,23 @@
+// A placement as standard directives around the statements of a source.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/position.h"
+
+namespace acctune::ir {
+
+struct StatementEdit {
+  Position begin;
+  Position end;  ///< Just past its last character.
+  /// Directives without their sentinel, such as "update self(x[0:n])".
+  std::vector<std::string> before;
+  std::vector<std::string> after;
+  bool needs_braces = false;  ///< It stands alone as the body of another statement.
+  std::string clause;         ///< The statement begins with a directive, which gets this clause too.
+
+  bool operator==(const StatementEdit&) const = default;
+};
+
+}  // namespace acctune::ir

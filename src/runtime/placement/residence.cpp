@@ -1,0 +1,205 @@
+#include "runtime/placement/residence.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "openacc.h"
+#include "runtime/context.h"
+#include "runtime/diagnostics/monitor.h"
+#include "runtime/diagnostics/trace.h"
+#include "runtime/diagnostics/transfer_log.h"
+
+namespace acctune::runtime {
+namespace {
+
+/// A small copy costs as much as 100 kB of a large one, so after this many the host gets the rest at once.
+constexpr int kMostPartialDownloads = 16;
+constexpr size_t kMostPieces = 32;
+
+bool share_any(const Owners& left, const Owners& right) {
+  return std::ranges::any_of(left, [&](int owner) { return right.contains(owner); });
+}
+
+/// The data lies in an object of each set.
+void narrow(Owners& owners, const Owners& others) {
+  if (share_any(owners, others)) {
+    std::erase_if(owners, [&](int owner) { return !others.contains(owner); });
+  } else {
+    owners.insert(others.begin(), others.end());
+  }
+}
+
+HostRange hull(HostRange left, HostRange right) {
+  const HostAddress begin = std::min(left.begin, right.begin);
+  return {begin, std::max(left.end(), right.end()) - begin};
+}
+
+}  // namespace
+
+Queue& Residence::queue() { return context_.queues[acc_async_sync]; }
+
+void Residence::open(Keeper keeper, bool queues, bool replays) {
+  if (has_given_up_) return;
+  keeper_ = std::move(keeper);
+  owner_ = std::this_thread::get_id();
+  queues_ = queues && context_.device->works_in_background();
+  queue().launcher().set_replaying(queues_ && replays);
+}
+
+void Residence::close(const Caller& caller, const Owners* live) {
+  for (Resident& resident : residents_) {
+    if (live == nullptr || share_any(resident.owners, *live)) bring_home(caller, resident, resident.host);
+    resident.is_leaving = true;
+  }
+  free_if([](const Resident&) { return true; });
+  keeper_ = nullptr;
+  queues_ = false;
+  queue().launcher().set_replaying(false);
+  queue().wait();
+}
+
+bool Residence::give_up(const Caller& caller, std::string_view reason) {
+  if (!keeper_) return false;
+  if (trace_level(Topic::Regions) > 0)
+    trace(fmt::format("Placement plan given up at {}: {}", to_string(caller), reason));
+  has_given_up_ = true;
+  close(caller);
+  return true;
+}
+
+void Residence::meet(const Caller& caller, const Queue& queue) {
+  if (!keeper_) return;
+  if (owner_ != std::this_thread::get_id()) give_up(caller, "another thread uses the device");
+  // Other queues take all synchronous work to be done.
+  if (queues_ && !queue.is_synchronous()) this->queue().wait();
+}
+
+void Residence::move(const Caller& caller, const Resident& resident, HostRange range, Direction direction) {
+  context_.queues.settle(range);
+  if (monitor().times_transfers()) queue().wait();
+  const Clock::time_point start = Clock::now();
+  const Bytes bytes(range.bytes);
+  if (direction == Direction::ToDevice) {
+    queue().stream().upload(resident.translate(range.begin), pointer_to(range.begin), bytes);
+  } else {
+    queue().stream().download(pointer_to(range.begin), resident.translate(range.begin), bytes);
+  }
+  queue().wait();
+  Item item = bytes_item(ACCTUNE_COPY, pointer_to(range.begin), range.bytes);
+  item.name = resident.name;
+  TransferLog log;
+  log.copied(item, direction, bytes);
+  log.flush(caller, acc_async_sync);
+  if (monitor().is_on())
+    monitor().transferred(caller, {caller.position(), resident.name, direction, bytes, range}, Clock::now() - start);
+}
+
+void Residence::bring_home(const Caller& caller, Resident& resident, HostRange range) {
+  if (resident.only_on_device.within(range).empty()) return;
+  if (++resident.partial_downloads > kMostPartialDownloads) range = resident.host;
+  for (const HostRange& part : resident.only_on_device.within(range)) move(caller, resident, part, Direction::ToHost);
+  resident.only_on_device.remove(range);
+}
+
+void Residence::free_if(const std::function<bool(const Resident&)>& test) {
+  residents_.remove_if([&](Resident& resident) {
+    if (resident.borrowers > 0 || !test(resident)) return false;
+    queue().retire(std::move(resident.memory));
+    return true;
+  });
+}
+
+Resident* Residence::find_room(const Caller& caller, HostRange range, const char* name, const Owners& owners) {
+  HostRange whole = range;
+  for (Resident& resident : residents_) {
+    if (!resident.host.overlaps(range)) continue;
+    if (resident.host.contains(range) && !resident.is_leaving) {
+      narrow(resident.owners, owners);
+      return &resident;
+    }
+    if (resident.borrowers > 0) return nullptr;
+    whole = hull(whole, resident.host);
+  }
+
+  Resident made{.host = whole, .name = name, .owners = owners};
+  const size_t skew = whole.begin % kPointerBytes;
+  try {
+    made.memory = context_.pool.allocate(Bytes(skew + whole.bytes));
+  } catch (const OutOfMemory&) {
+    give_up(caller, "its data does not fit in the device's memory");
+    return nullptr;
+  }
+  made.device = made.memory.address() + skew;
+  made.only_on_host.add(whole);
+  for (const Resident& part : residents_) {
+    if (!part.host.overlaps(range)) continue;
+    queue().stream().copy(made.translate(part.host.begin), part.device, Bytes(part.host.bytes));
+    made.only_on_host.remove(part.host);
+    for (const HostRange& piece : part.only_on_host.within(part.host)) made.only_on_host.add(piece);
+    for (const HostRange& piece : part.only_on_device.within(part.host)) made.only_on_device.add(piece);
+    narrow(made.owners, part.owners);
+  }
+  free_if([&](const Resident& part) { return part.host.overlaps(range); });
+  return &residents_.emplace_back(std::move(made));
+}
+
+void Residence::copy_in(const Caller& caller, Entry& entry, HostRange range) {
+  Resident& resident = *entry.loan.resident;
+  for (const HostRange& part : resident.only_on_host.within(range)) move(caller, resident, part, Direction::ToDevice);
+  resident.only_on_host.remove(range);
+  entry.note_write();
+}
+
+void Residence::before_write(const Caller& caller, Entry& entry) {
+  Loan& loan = entry.loan;
+  if (loan.resident == nullptr || std::exchange(loan.is_written, true)) return;
+  // The host's values must outlive a copy that the construct will discard.
+  if (!loan.is_copied_out) bring_home(caller, *loan.resident, entry.host);
+  loan.resident->only_on_device.remove(entry.host);
+  loan.resident->only_on_host.add(entry.host);
+  loan.resident->partial_downloads = 0;
+}
+
+void Residence::before_untracked_write(const Caller& caller) {
+  if (residents_.empty()) return;
+  for (const auto& [address, entry] : context_.table.entries())
+    if (entry.loan.resident != nullptr) before_write(caller, *context_.table.find(entry.host).entry);
+}
+
+void Residence::copy_out(Entry& entry, HostRange range) {
+  if (!entry.loan.is_written) return;
+  entry.loan.resident->only_on_host.remove(range);
+  entry.loan.resident->only_on_device.add(range);
+}
+
+void Residence::take_back(const Caller& caller, Entry& entry) {
+  Resident& resident = *entry.loan.resident;
+  --resident.borrowers;
+  if (!resident.is_leaving) return;
+  bring_home(caller, resident, resident.host);
+  free_if([&](const Resident& other) { return &other == &resident; });
+}
+
+void Residence::before_use(const Caller& caller, HostRange range, bool writes) {
+  for (Resident& resident : residents_) {
+    if (!resident.host.overlaps(range)) continue;
+    const HostAddress begin = std::max(range.begin, resident.host.begin);
+    HostRange part{begin, std::min(range.end(), resident.host.end()) - begin};
+    if (writes && resident.borrowers == 0 && resident.only_on_host.pieces() >= kMostPieces) part = resident.host;
+    bring_home(caller, resident, part);
+    if (writes) resident.only_on_host.add(part);
+  }
+}
+
+void Residence::before_use(const Caller& caller, const Owners& owners, bool writes) {
+  const auto is_used = [&](const Resident& resident) { return share_any(resident.owners, owners); };
+  for (Resident& resident : residents_) {
+    if (!is_used(resident)) continue;
+    bring_home(caller, resident, resident.host);
+    if (writes) resident.only_on_host.add(resident.host);
+  }
+  // It may be about to be freed, and its addresses given to another object.
+  if (writes) free_if(is_used);
+}
+
+}  // namespace acctune::runtime

@@ -1,0 +1,91 @@
+// Data that a placement plan keeps on the device between the constructs that map it.
+//
+// It is no part of the present table, so the program finds present just what it would without a plan. An entry only
+// borrows the memory. What the program takes for the host's value of a byte lies on the host, on the device, or both.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <set>
+#include <thread>
+
+#include "runtime/data/present_table.h"
+#include "runtime/data/section.h"
+#include "runtime/observer.h"
+#include "runtime/placement/range_set.h"
+
+namespace acctune::runtime {
+
+class Context;
+
+/// The analysis' objects, one of which some data lies in.
+using Owners = std::set<int>;
+
+struct Resident {
+  HostRange host;
+  MemoryPool::Block memory;
+  DeviceAddress device = 0;
+  const char* name = nullptr;
+  Owners owners;
+  RangeSet only_on_device;
+  RangeSet only_on_host;
+  int borrowers = 0;
+  int partial_downloads = 0;  ///< Since a kernel last wrote it.
+  bool is_leaving = false;    ///< Its scope has closed, and it goes with its last borrower.
+
+  DeviceAddress translate(HostAddress address) const { return device + (address - host.begin); }
+};
+
+/// All members need the context's lock.
+class Residence {
+ public:
+  /// Gives the owners of an item that is to be kept, or else null.
+  using Keeper = std::function<const Owners*(const Caller&, const Item&)>;
+
+  explicit Residence(Context& context) : context_(context) {}
+
+  /// The calling thread opens a scope.
+  void open(Keeper keeper, bool queues, bool replays);
+  /// Brings home what may be `live`, or with null everything, and frees what is not borrowed.
+  void close(const Caller& caller, const Owners* live = nullptr);
+  /// Closes for good. Returns whether there was anything to give up.
+  bool give_up(const Caller& caller, std::string_view reason);
+  bool has_given_up() const { return has_given_up_; }
+  bool queues_launches() const { return queues_; }
+  /// At the start of each operation.
+  void meet(const Caller& caller, const Queue& queue);
+
+  const Owners* owners_of(const Caller& caller, const Item& item) const {
+    return keeper_ ? keeper_(caller, item) : nullptr;
+  }
+  /// Null if it cannot be kept after all.
+  Resident* find_room(const Caller& caller, HostRange range, const char* name, const Owners& owners);
+  /// What the clauses of an entry that borrows come to.
+  void copy_in(const Caller& caller, Entry& entry, HostRange range);
+  static void copy_out(Entry& entry, HostRange range);
+  void take_back(const Caller& caller, Entry& entry);
+  /// Before a kernel that may write the entry, which need not borrow.
+  void before_write(const Caller& caller, Entry& entry);
+  /// Before a kernel that writes through pointers that it loads.
+  void before_untracked_write(const Caller& caller);
+
+  /// Before the host, or a transfer of data that is not kept, uses these bytes.
+  void before_use(const Caller& caller, HostRange range, bool writes);
+  /// The same for any part of these objects.
+  void before_use(const Caller& caller, const Owners& owners, bool writes);
+
+ private:
+  void move(const Caller& caller, const Resident& resident, HostRange range, Direction direction);
+  void bring_home(const Caller& caller, Resident& resident, HostRange range);
+  void free_if(const std::function<bool(const Resident&)>& test);
+  Queue& queue();
+
+  Context& context_;
+  std::list<Resident> residents_;
+  Keeper keeper_;
+  std::thread::id owner_;
+  bool queues_ = false;
+  bool has_given_up_ = false;
+};
+
+}  // namespace acctune::runtime

@@ -1,0 +1,88 @@
+#include "runtime/placement/stored_plans.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analysis/host_flow/scopes.h"
+#include "database/plans.h"
+#include "runtime/diagnostics/trace.h"
+#include "runtime/placement/flows.h"
+
+namespace acctune::runtime {
+namespace {
+
+std::vector<database::Winner> read_records() {
+  const char* named = std::getenv("ACCTUNE_DB");
+  const std::filesystem::path file = named != nullptr ? named : "acctune.db";
+  if (std::error_code unreadable; file.empty() || !std::filesystem::exists(file, unreadable)) return {};
+  try {
+    return database::read_plans(file, analysis::kPlacementKeyPrefix);
+  } catch (const UserError&) {
+    return {};  // The first launch warns of it.
+  }
+}
+
+std::vector<ir::host::Summary> summaries_of(std::span<acctune_flow* const> flows) {
+  std::vector<ir::host::Summary> summaries;
+  for (const acctune_flow* flow : flows)
+    summaries.push_back(ir::host::deserialise({flow->summary, static_cast<size_t>(flow->summary_bytes)}));
+  return summaries;
+}
+
+void trace_retired(std::span<const database::Winner> records, std::span<acctune_flow* const> flows) {
+  for (const ir::host::Summary& summary : summaries_of(flows)) {
+    const std::filesystem::path name = std::filesystem::path(summary.files.front().path).filename();
+    const auto is_for_it = [&](const database::Winner& record) {
+      return std::filesystem::path(record.place).filename() == name;
+    };
+    if (std::ranges::any_of(records, is_for_it))
+      trace(fmt::format("Placement plan for {} is retired: the program's host code has changed since it was tuned",
+                        name.string()));
+  }
+}
+
+StoredPlan prove(const analysis::HostAnalysis& analysis, const database::Winner& record) {
+  StoredPlan plan{record.key.device, analysis::parse_placement(record.schedule)};
+  const std::vector<analysis::Scope> scopes = analysis::candidate_scopes(analysis);
+  for (const size_t index : plan.placement.scopes) {
+    std::optional<analysis::ScopePlan> scope =
+        index < scopes.size() ? plan_scope(analysis, scopes[index], plan.placement) : std::nullopt;
+    if (!scope) throw UserError(fmt::format("\"{}\" names a scope that cannot be proven safe", record.schedule));
+    for (const auto& [hook, action] : scope->hooks)
+      if (action.opens) plan.openers[hook] = plan.scopes.size();
+    plan.scopes.push_back(std::move(*scope));
+  }
+  return plan;
+}
+
+}  // namespace
+
+const StoredPlan* StoredPlans::for_device(const database::DeviceKey& device) const {
+  auto found = std::ranges::find(plans, device, &StoredPlan::device);
+  if (found == plans.end())
+    found =
+        std::ranges::find(plans, device.architecture, [](const StoredPlan& plan) { return plan.device.architecture; });
+  return found != plans.end() ? &*found : nullptr;
+}
+
+StoredPlans read_stored_plans() {
+  StoredPlans stored{registered_flows()};
+  const std::vector<database::Winner> records = read_records();
+  if (records.empty()) return stored;
+  const std::string key = program_key();
+  for (const database::Winner& record : records) {
+    if (record.key.region != key) continue;
+    try {
+      if (!stored.analysis) stored.analysis = std::make_unique<analysis::HostAnalysis>(summaries_of(stored.flows));
+      stored.plans.push_back(prove(*stored.analysis, record));
+    } catch (const UserError& error) {
+      warn_once({}, "the stored placement plan cannot be used, so data moves as the source says",
+                error.diagnostic().message);
+    }
+  }
+  if (!stored.analysis && trace_level(Topic::Regions) > 0) trace_retired(records, stored.flows);
+  return stored;
+}
+
+}  // namespace acctune::runtime

@@ -1,0 +1,2 @@
+acctune_tests(placement LIBRARIES acctune_search acctune_report acctune_test_workspace stand_in)
+add_dependencies(placement_tests acctune_program)

@@ -1,4 +1,5 @@
 #include "frontend/translation.h"
+#include "ir/build.h"
 #include "ir/walk.h"
 
 namespace acctune::test {
@@ -97,6 +98,38 @@ void f(int a[4][4][4][4]) {
     sites.emplace_back(loop.site.position.line, loop.site.combined, loop.site.editable);
   EXPECT_THAT(sites, ElementsAre(std::tuple(3, true, true), std::tuple(5, false, false), std::tuple(0, false, true),
                                  std::tuple(0, false, false)));
+}
+
+TEST(Lowering, NoDirectiveMayReachALoopThatOtherCompilersWouldRefuse) {
+  const ir::Region region = translate(R"(void f(int a[99], int n, int i) {
+  #pragma acc kernels
+  {
+    for (i = 0; n > i; i++) a[i] = 0;
+    for (; i < n; i++) a[i] = 1;
+    for (int k = 0; k != n; k++) a[k] = 2;
+    for (int k = 0; k < 9.5; k++) a[k] = 3;
+    for (int k = 0, end = n; k < end; k++) a[k] = 4;
+  }
+})")
+                                .module.regions.at(0);
+  std::vector<bool> reachable;
+  for (const ir::Loop& loop : loops_of(region)) reachable.push_back(loop.site.editable || !loop.site.exists());
+  EXPECT_THAT(reachable, ElementsAre(true, false, false, false, false));
+}
+
+TEST(Lowering, ACounterThatMayWrapRoundToItsLimitIsNotCounted) {
+  const ir::Region region = translate(R"(void f(int a[256], unsigned head, unsigned tail) {
+  #pragma acc kernels
+  {
+    for (unsigned i = head; i != tail; i++) a[i & 255] = 0;
+    for (unsigned i = tail; i != -1u; i--) a[i] = 1;
+    for (unsigned char i = 250; i != 10; i++) a[i] = 2;
+    for (unsigned i = 0; i != tail; i++) a[i] = 3;
+  }
+})")
+                                .module.regions.at(0);
+  ASSERT_EQ(loops_of(region).size(), 1U);
+  EXPECT_EQ(ir::as_integer(loops_of(region).front().start), 0);
 }
 
 TEST(Lowering, FunctionsThatOnlyComputeAreInlined) {

@@ -81,4 +81,15 @@ std::optional<Counting> counting_of(const ForLoop& loop) {
   return steps_evenly && !mentions(counting->limit, *path) ? counting : std::nullopt;
 }
 
+bool is_portable(const ForLoop& loop, const Counting& counting) {
+  const auto* declaration = dyn_cast_or_null<DeclStmt>(loop.init);
+  const auto* assignment = dyn_cast_or_null<BinaryOperator>(loop.init);
+  const bool sets_only_counter =
+      declaration != nullptr ? declaration->isSingleDecl() && declaration->getSingleDecl() == counting.path.variable()
+                             : assignment != nullptr && assignment->getOpcode() == BO_Assign &&
+                                   path_of(assignment->getLHS()) == counting.path;
+  return sets_only_counter && isa<DeclRefExpr>(counting.counter) && isa<BinaryOperator>(loop.test) &&
+         counting.comparison != Op::NotEqual && !counting.limit->getType()->isFloatingType();
+}
+
 }  // namespace acctune::frontend

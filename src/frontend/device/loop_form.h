@@ -34,4 +34,7 @@ struct Counting {
 /// Nothing unless the test and the step have that form, over an integer or a pointer variable.
 std::optional<Counting> counting_of(const ForLoop& loop);
 
+/// Whether the loop is written as every OpenACC compiler takes it under a directive: `for (i = a; i < b; i += c)`.
+bool is_portable(const ForLoop& loop, const Counting& counting);
+
 }  // namespace acctune::frontend

@@ -45,7 +45,7 @@ class LoopLowering {
   }
 
   void lower() {
-    loop_.site = construct_ != nullptr ? program_.site_of(*construct_) : program_.site_before(stmt_->getBeginLoc());
+    loop_.site = site();
     if (construct_ != nullptr || outer_ != nullptr)
       loop_.promise = promise_of(construct_ != nullptr ? *construct_ : *outer_);
     if (construct_ != nullptr) read_clauses();
@@ -71,6 +71,15 @@ class LoopLowering {
  private:
   bool is_directed() const { return loop_.promise != Promise::None; }
   const VariableUses& uses() const { return lowering_.functions.uses(lowering_.function); }
+
+  /// A loop that other compilers would refuse under a directive counts as having one that cannot be edited, so that
+  /// write-back neither adds one nor collapses it.
+  ir::DirectiveSite site() const {
+    if (construct_ != nullptr) return program_.site_of(*construct_);
+    if (outer_ != nullptr || (counting_ && is_portable(*form_, *counting_)))
+      return program_.site_before(stmt_->getBeginLoc());
+    return {.position = program_.position(stmt_->getBeginLoc())};
+  }
 
   Promise promise_of(const Construct& construct) const {
     const directive::Directive& written = construct.directive();
@@ -288,11 +297,18 @@ class LoopLowering {
     if (counting_->subtracts) loop_.step = ir::unary(Op::Negate, loop_.step);
   }
 
+  /// A narrow or unsigned counter may reach the limit of a `!=` test by wrapping round, as in a ring buffer.
+  bool may_wrap(std::int64_t step) const {
+    const ir::Type type = loop_.start->type;
+    const bool wraps = ir::size_of(type) < 4 || type == ir::Type::UInt32;
+    return wraps && (step < 0 || ir::as_integer(loop_.start) != 0);
+  }
+
   bool settle_direction() {
     const std::optional<std::int64_t> step = ir::as_integer(loop_.step);
     loop_.comparison = counting_->comparison;
     if (loop_.comparison == Op::NotEqual) {
-      if (!step || (std::abs(*step) != 1 && !is_directed())) return false;
+      if (!step || (!is_directed() && (std::abs(*step) != 1 || may_wrap(*step)))) return false;
       loop_.comparison = *step > 0 ? Op::Less : Op::Greater;
     }
     if (ir::is_real(loop_.limit->type)) {

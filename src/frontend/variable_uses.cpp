@@ -78,6 +78,11 @@ bool VariableUses::may_change(const Stmt* scope, const DataPath& path) const {
   return has_use(scope, path, {Use::Overwrite, Use::Update, Use::Escape});
 }
 
+bool VariableUses::changes(const Expr* mention) const {
+  return parents_.hasParent(mention) &&
+         llvm::is_contained({Use::Overwrite, Use::Update, Use::Escape}, classify(mention));
+}
+
 /// Follows the mention out through subscripts and members until its value is read or it can only be read.
 bool VariableUses::is_written_through(const Expr* mention) const {
   for (const Expr* node = mention;;) {

@@ -23,6 +23,8 @@ class VariableUses {
   bool assigns(const Stmt* scope, const DataPath& path) const;
   /// Whether it assigns the scalar or lets its address go where it could be assigned.
   bool may_change(const Stmt* scope, const DataPath& path) const;
+  /// The same, for one mention.
+  bool changes(const Expr* mention) const;
   /// Whether it may write into the array or record, or into what the pointer points to.
   bool may_write_through(const Stmt* scope, const DataPath& path) const;
   /// Whether it changes the scalar, but only in the heads of `for` loops.

@@ -221,6 +221,20 @@ TEST(Errors, InCxx) {
        {"#pragma acc serial\n{ Guard guard{&n}; }", "3: 'Guard' has a destructor"}});
 }
 
+TEST(Errors, AVectorInAnArrayOfRecords) {
+  EXPECT_THAT(error_of("#include <vector>\nstruct Grid { std::vector<int> cells; } grids[2];\nvoid f() {\n"
+                       "#pragma acc serial\ngrids[1].cells[0] = 1;\n}",
+                       ir::Language::Cxx),
+              HasSubstr("5: a device cannot reach the elements of a vector that is in an array"));
+}
+
+TEST(Errors, AChangeToAVectorItself) {
+  EXPECT_THAT(error_of("#include <vector>\nvoid f(std::vector<int>& v, std::vector<int>& w) {\n"
+                       "#pragma acc serial\nv.swap(w);\n}",
+                       ir::Language::Cxx),
+              HasSubstr("4: device code cannot call 'swap' on a std::vector"));
+}
+
 TEST(Errors, InALibraryAreReportedAtTheUsersCall) {
   EXPECT_THAT(error_of("#include <vector>\nvoid f(std::vector<int>& v) {\n#pragma acc serial\nv.push_back(1);\n}",
                        ir::Language::Cxx),

@@ -44,7 +44,8 @@ TEST_P(Sample, PrintsWhatItDoesWithoutOpenAcc) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Frontend, Sample,
-                         ::testing::Values("expressions.c", "clauses.c", "old_style.c", "classes.cpp", "instances.cpp"),
+                         ::testing::Values("expressions.c", "clauses.c", "old_style.c", "classes.cpp", "instances.cpp",
+                                           "aliases.cpp"),
                          [](const auto& sample) { return sample.param.substr(0, sample.param.find('.')); });
 
 TEST(HostRewrite, KeepsFilesAndLinesThroughHeadersAndMacros) {
@@ -176,6 +177,54 @@ int main(void) {
 })");
   build(workspace, {"cc", "main.c"});
   EXPECT_EQ(output_on(workspace, "multicore"), "1 1 1 1 5\n");
+}
+
+TEST(HostRewrite, ARecordsPointersAndBoundsAreThoseThatTheDeviceSees) {
+  const Workspace workspace;
+  workspace.write("main.c", R"(#include <openacc.h>
+#include <stdio.h>
+struct List { int count; int *items; };
+struct Buffers { int *front, *back; };
+static void flip(struct Buffers *both) { int *old = both->front; both->front = both->back; both->back = old; }
+int main(void) {
+  int a[4] = {0}, b[4] = {0};
+  struct List list = {3, a};
+  #pragma acc parallel loop
+  for (int i = 0; i < list.count; i++) list.items[i] = 1;
+  acc_copyin(&list, sizeof list);
+  list.count = 1;
+  #pragma acc parallel loop
+  for (int i = 0; i < list.count; i++) list.items[i] += 1;
+  struct Buffers buffers = {a, b};
+  #pragma acc data copy(a, b)
+  #pragma acc serial
+  { flip(&buffers); buffers.front[0] = 7; }
+  printf("%d %d %d %d\n", a[0], a[2], a[3], b[0]);
+})");
+  build(workspace, {"cc", "main.c"});
+  EXPECT_EQ(output_on(workspace, "nvidia"), "2 2 0 7\n");
+}
+
+TEST(HostRewrite, ALibraryWithRegionsCanBeClosedAndOpenedAgain) {
+  const Workspace workspace;
+  workspace.write("plugin.c", "void step(int *a) {\n#pragma acc serial copy(a[0:1])\na[0]++;\n}\n");
+  workspace.write("main.c", R"(#include <dlfcn.h>
+#include <stdio.h>
+int main(void) {
+  int count = 0;
+  for (int round = 0; round < 2; round++) {
+    void *plugin = dlopen("./plugin.so", RTLD_NOW);
+    ((void (*)(int *))dlsym(plugin, "step"))(&count);
+    dlclose(plugin);
+  }
+  printf("%d\n", count);
+})");
+  ASSERT_TRUE(succeeded(workspace.acctune({"cc", "-shared", "-fPIC", "plugin.c", "-o", "plugin.so"})));
+  build(workspace, {"cc", "main.c"});
+  const Outcome outcome = workspace.run({"./program"}, {{"ACC_DEVICE_TYPE", "multicore"}, {"ACCTUNE_TIME", "1"}});
+  EXPECT_TRUE(succeeded(outcome));
+  EXPECT_EQ(outcome.output, "2\n");
+  EXPECT_THAT(outcome.errors, HasSubstr("compute region reached 2 times"));
 }
 
 TEST(DeviceCode, PrintsAndAsserts) {

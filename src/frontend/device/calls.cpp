@@ -209,13 +209,27 @@ class Call {
   std::vector<Place> arguments_;
 };
 
+bool is_in_array(const Expr* object) {
+  while (const auto* member = dyn_cast<MemberExpr>(object)) object = member->getBase()->IgnoreParenImpCasts();
+  const auto* subscript = dyn_cast<ArraySubscriptExpr>(object);
+  return subscript != nullptr && subscript->getBase()->IgnoreParenImpCasts()->getType()->isArrayType();
+}
+
 /// The elements of a std::vector from outside the region are a parameter of their own, as a pointer's would be.
 std::optional<Place> vector_access(Lowering& lowering, const CallExpr* expr, const CXXMethodDecl* method,
                                    const Expr* object) {
   object = object->IgnoreParenImpCasts();
   const std::optional<DataPath> path = path_of(object);
-  if (!is_std_vector(object->getType()) || !path || !lowering.is_input(*path)) return std::nullopt;
+  if (!is_std_vector(object->getType())) return std::nullopt;
   const std::string name = method->getNameAsString();
+  // These need no allocation, so they would compile, and change only the region's own view of the vector.
+  if (llvm::is_contained({"swap", "clear", "pop_back", "erase"}, name))
+    lowering.program.fail(expr->getExprLoc(), fmt::format("device code cannot call '{}' on a std::vector", name),
+                          "a region can change only the elements; do this on the host");
+  if (is_in_array(object) && name != "size" && name != "empty")
+    lowering.program.fail(object->getExprLoc(), "a device cannot reach the elements of a vector that is in an array",
+                          "bind a reference to the vector before the region, and use that");
+  if (!path || !lowering.is_input(*path)) return std::nullopt;
   if (name == "size") return Place::of(ir::cast(ir::Type::UInt64, lowering.inputs->vector_size(*path, object)));
   if (name == "data") return Place::of(lowering.inputs->vector_data(*path, object));
   if (name != "operator[]") return std::nullopt;

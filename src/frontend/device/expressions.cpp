@@ -132,6 +132,9 @@ class Visitor : public ConstStmtVisitor<Visitor, Place> {
     if (path && lowering_.is_input(*path) && lowering_.inputs->is_passed_alone(*path, expr->getType()))
       return lowering_.inputs->variable(*path, expr);
     const Expr* base = expr->getBase();
+    const bool is_indirect = path && (path->root == nullptr || !path->root->getType()->isRecordType());
+    if (is_indirect && lowering_.functions.uses(lowering_.function).changes(expr))
+      lowering_.functions.changed.insert(field);
     return located(expr, lowering_.field_of(expr->isArrow() ? value(base) : lowering_.address(base), field));
   }
   Place VisitArraySubscriptExpr(const ArraySubscriptExpr* expr) {

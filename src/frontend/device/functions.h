@@ -39,6 +39,8 @@ class DeviceFunctions {
   std::set<const CXXRecordDecl*> closures;
   /// The pointer and std::vector members that device code reads from memory.
   std::set<const FieldDecl*> followed;
+  /// The members that device code may assign by way of a pointer or a reference to their record.
+  std::set<const FieldDecl*> changed;
 
  private:
   std::string symbol_of(const NamedDecl* declaration) const;

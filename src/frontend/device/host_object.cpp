@@ -107,7 +107,8 @@ void HostObject::fill_closure(const ir::Expr& object, const std::string& host, c
       const DataPath path = DataPath::of(capture.getCapturedVar());
       const VariableUses& uses = lowering.functions.uses(call);
       const bool is_changed =
-          call->isDependentContext() ? uses.assigns(call->getBody(), path) : uses.may_change(call->getBody(), path);
+          inputs_.uses_.assigns(inputs_.construct_.body(), path) ||
+          (call->isDependentContext() ? uses.assigns(call->getBody(), path) : uses.may_change(call->getBody(), path));
       lowering.builder.emit(
           ir::Store{slot, referent(name, pointer_at(host_slot), type.getNonReferenceType(), is_changed)});
     } else {

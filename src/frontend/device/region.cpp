@@ -90,7 +90,9 @@ LoweredRegion lower_once(DeviceFunctions& functions, const Construct& construct,
 LoweredRegion lower_region(DeviceFunctions& functions, const Construct& construct) {
   // How a variable is passed depends on what all the code does with it, so lowering repeats until it learns no more.
   Addressed addressed;
-  const auto learnt = [&] { return addressed.size() + functions.globals.size() + functions.followed.size(); };
+  const auto learnt = [&] {
+    return addressed.size() + functions.globals.size() + functions.followed.size() + functions.changed.size();
+  };
   while (true) {
     const size_t known = learnt();
     LoweredRegion lowered = lower_once(functions, construct, addressed);

@@ -24,6 +24,64 @@ bool holds_vector(QualType type) {
   return record != nullptr && (is_std_vector(type) || std::ranges::any_of(parts_of(record), holds_vector, &Part::type));
 }
 
+/// Whether `body` uses a record that holds the member as a whole, as in `f(&s)`, `s = t` or `s.method()`.
+bool uses_whole_record(const Stmt* body, const DataPath& path) {
+  const auto is_enclosing = [&](const Stmt* node) {
+    if (!isa<DeclRefExpr, MemberExpr, CXXThisExpr>(node)) return false;
+    const std::optional<DataPath> outer = path_of(cast<Expr>(node));
+    return outer && outer->root == path.root && outer->members.size() < path.members.size() &&
+           std::equal(outer->members.begin(), outer->members.end(), path.members.begin());
+  };
+  int uses = 0;
+  for_each_node(body, [&](const Stmt* node) {
+    if (is_enclosing(node)) ++uses;
+    const auto* member = dyn_cast<MemberExpr>(node);
+    if (member != nullptr && isa<FieldDecl>(member->getMemberDecl()) &&
+        is_enclosing(member->getBase()->IgnoreParenImpCasts()))
+      --uses;
+  });
+  return uses > 0;
+}
+
+/// Whether the member is an integer in the test of a loop, and its record has pointers.
+bool bounds_own_pointers(const Stmt* body, const DataPath& path) {
+  const FieldDecl* field = path.members.back();
+  const auto is_pointer = [](const FieldDecl* other) { return other->getType()->isPointerType(); };
+  if (!field->getType()->isIntegerType() || std::ranges::none_of(field->getParent()->fields(), is_pointer))
+    return false;
+  bool is_bound = false;
+  for_each_node(body, [&](const Stmt* node) {
+    if (const auto* loop = dyn_cast<ForStmt>(node); loop != nullptr && loop->getCond() != nullptr)
+      is_bound = is_bound || mentions(loop->getCond(), path);
+  });
+  return is_bound && !uses_whole_record(body, path);
+}
+
+/// Whether the variable was made as a reference to the scalar, a pointer to it or a lambda that refers to it.
+bool is_alias(const VarDecl* variable, const DataPath& scalar) {
+  if (variable == nullptr || variable->getInit() == nullptr) return false;
+  const Expr* value = variable->getInit()->IgnoreUnlessSpelledInSource();
+  if (const auto* lambda = dyn_cast<LambdaExpr>(value)) {
+    return std::ranges::any_of(lambda->captures(), [&](const LambdaCapture& capture) {
+      return capture.getCaptureKind() == LCK_ByRef && DataPath::of(capture.getCapturedVar()) == scalar;
+    });
+  }
+  if (const auto* address = dyn_cast<UnaryOperator>(value))
+    return address->getOpcode() == UO_AddrOf && path_of(address->getSubExpr()) == scalar;
+  return variable->getType()->isReferenceType() && path_of(value) == scalar;
+}
+
+/// Whether `body` also has another name for the scalar, as far as declarations show.
+bool has_second_name(const Stmt* body, const DataPath& path) {
+  bool found = false;
+  for_each_node(body, [&](const Stmt* node) {
+    if (const auto* name = dyn_cast<DeclRefExpr>(node); name != nullptr && isa<VarDecl>(name->getDecl()))
+      found = found || is_alias(cast<VarDecl>(name->getDecl()), path) ||
+              is_alias(path.variable(), DataPath::of(name->getDecl()));
+  });
+  return found;
+}
+
 bool starts_at_zero(const Item& item) {
   return std::ranges::all_of(item.variable->subscripts, [](const directive::Subscript& subscript) {
     return !subscript.lower || subscript.lower->text == "0";
@@ -173,8 +231,10 @@ bool RegionInputs::is_passed_alone(const DataPath& path, QualType type) const {
     return !program_.maps(field->getParent()) && (field == path.members.back() || field->getType()->isRecordType());
   };
   const bool is_in_record = path.root == nullptr || path.root->getType().getNonReferenceType()->isRecordType();
-  return type->isPointerType() && is_in_record && std::ranges::all_of(path.members, is_plain_step) &&
-         !uses_.may_change(construct_.body(), path);
+  // The sections that such pointers imply follow from the loops' bounds, so those must be known at the launch too.
+  return is_in_record && std::ranges::all_of(path.members, is_plain_step) &&
+         (type->isPointerType() || bounds_own_pointers(construct_.body(), path)) &&
+         !uses_.may_change(construct_.body(), path) && !functions_.changed.contains(path.members.back());
 }
 
 Place RegionInputs::variable(const DataPath& path, const Expr* mention) {
@@ -256,7 +316,9 @@ Place RegionInputs::in_memory(const ir::Variable& variable, const DataPath& path
 
 Place RegionInputs::scalar(const ir::Variable& variable, const DataPath& path, const Expr* mention) {
   if (own_clause(path, ClauseKind::Firstprivate) != nullptr) return first_private(variable, path, mention);
-  if (data_clause(path) != nullptr || is_reduced(path)) return shared_scalar(variable, path, mention);
+  // A member's record may be present, with another value than the host's.
+  if (data_clause(path) != nullptr || is_reduced(path) || !path.members.empty())
+    return shared_scalar(variable, path, mention);
   const bool is_changed = uses_.may_change(construct_.body(), path);
   // Under kernels a scalar is copied both ways, which is the same as a value unless something can tell.
   if (construct_.is_kernels() && (is_changed || uses_.escapes(path))) return shared_scalar(variable, path, mention);
@@ -286,8 +348,12 @@ Place RegionInputs::shared_scalar(const ir::Variable& variable, const DataPath& 
   // A kernel keeps a shared scalar in a register, where the functions that it calls could not see it.
   const bool functions_may_share =
       path.variable() != nullptr && is_changed && program_.declared(path) != nullptr && !is_reduced(path);
+  const bool is_reached_otherwise =
+      !is_reduced(path) &&
+      (has_second_name(body, path) || (!path.members.empty() && uses_whole_record(body, path) &&
+                                       (is_changed || functions_.changed.contains(path.members.back()))));
   const Global* global = functions_.global(path.variable());
-  if (functions_may_share || (global != nullptr && (is_changed || global->is_written)))
+  if (functions_may_share || is_reached_otherwise || (global != nullptr && (is_changed || global->is_written)))
     builder_.address(Place::in(null_pointer(), path));
   if (builder_.is_addressed(path)) return in_memory({variable.name, ir::Type::Pointer, variable.type}, path, mention);
 

@@ -3,6 +3,7 @@
 
 #include "runtime/api/operate.h"
 #include "runtime/data/mapping.h"
+#include "runtime/device/shared_library.h"
 #include "runtime/diagnostics/presence.h"
 #include "runtime/launch/compute.h"
 
@@ -33,6 +34,7 @@ std::optional<int> optional_number(int has_number, int number) {
 }  // namespace
 
 void acctune_register_module(acctune_module* module) {
+  keep_loaded(module);  // Plans, present data and the profile point into it until the program ends.
   guarded({"start-up"}, [&] { register_module(*module); });
 }
 

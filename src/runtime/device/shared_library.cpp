@@ -1,6 +1,7 @@
 #include "runtime/device/shared_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <fmt/core.h>
 
@@ -22,6 +23,13 @@ void* SharedLibrary::get(const char* symbol) const {
   void* address = find(symbol);
   if (address == nullptr) throw UserError(fmt::format("{} has no function {}", name_, symbol));
   return address;
+}
+
+void keep_loaded(const void* address) {
+  Dl_info symbol{};
+  link_map* library = nullptr;
+  if (::dladdr1(address, &symbol, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) != 0 && *library->l_name != '\0')
+    ::dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 std::filesystem::path find_in_folders(std::string_view folders, std::span<const std::string_view> names) {

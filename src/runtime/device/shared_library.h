@@ -32,6 +32,9 @@ class SharedLibrary {
   std::unique_ptr<void, Close> handle_;
 };
 
+/// Makes dlclose leave the library that holds `address` in memory. Nothing happens if that is the program itself.
+void keep_loaded(const void* address);
+
 /// The first of `names` on LD_LIBRARY_PATH, under CUDA_HOME, under /usr/local/cuda or in the system's folder,
 /// without loading it. Empty if there is none.
 std::filesystem::path find_cuda_library(std::span<const std::string_view> names);

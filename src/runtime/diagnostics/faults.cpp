@@ -13,6 +13,9 @@ namespace acctune::runtime {
 namespace {
 
 constexpr std::string_view kCheckAdvice = "Run with ACCTUNE_CHECK=1 to find a bad access and its line.";
+constexpr std::string_view kUncheckedAdvice =
+    "What that cannot find is a null pointer, a host address in deviceptr, or a pointer in a record whose data is\n"
+    "  not on the device. For the last, add a clause such as copy(s.p[0:LENGTH]).";
 
 std::string describe_schedule(const Plan& plan) {
   return fmt::format("{} schedule \"{}\"", plan.is_tuned() ? "tuned" : "default", to_string(plan.schedule));
@@ -20,7 +23,7 @@ std::string describe_schedule(const Plan& plan) {
 
 UserError crash_error(const Plan& plan, std::string_view cause) {
   return {plan.kernel->position, fmt::format("the kernel {} failed on the device: {}", plan.kernel->name, cause),
-          fmt::format("It ran with the {}.\n  {}", describe_schedule(plan), kCheckAdvice)};
+          fmt::format("It ran with the {}.\n  {}\n  {}", describe_schedule(plan), kCheckAdvice, kUncheckedAdvice)};
 }
 
 std::string describe_access(const codegen::Fault& fault, const codegen::FaultSite& site, const std::string& name,

@@ -35,11 +35,13 @@ void fail_not_present(Operation& operation, const Item& item, const HostRange& r
     if (entry == part) return 0;
     return entry->host.begin > range.begin ? entry->host.begin - range.begin : range.begin - entry->host.begin + 1;
   });
+  const std::string place =
+      range.bytes == 0 ? fmt::format("It is at host {:#x}.", range.begin)
+                       : fmt::format("It takes {} bytes: host {:#x}..{:#x}.", range.bytes, range.begin, range.end());
   throw UserError(
       operation.caller.position(),
       fmt::format("{} is {} present on the device", describe(item), part != nullptr ? "only partly" : "not"),
-      fmt::format("It takes {} bytes: host {:#x}..{:#x}.\n  {}\n  {}", range.bytes, range.begin, range.end(), nearest,
-                  advice));
+      fmt::format("{}\n  {}\n  {}", place, nearest, advice));
 }
 
 void fail_out_of_memory(Operation& operation, const Item& item, const OutOfMemory& error) {

@@ -51,6 +51,7 @@ Replayer::Loaded Replayer::load(const Variant& variant, const codegen::CodeOptio
   const codegen::Situation& situation = problem_.situation();
   const ir::Schedule schedule = ir::parse_schedule(variant.schedule);
   if (variant.binary != last_binary_) {
+    if (!situation.kernel.functions.empty()) device_.allow_recursion();
     last_program_ = device_.load(read_file(variant.binary));
     last_binary_ = variant.binary;
   }

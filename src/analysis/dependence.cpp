@@ -112,16 +112,45 @@ std::vector<size_t> shared_accesses(const AccessMap& map, const ir::Loop& loop) 
   return shared;
 }
 
+/// An access as a pattern and a constant offset from it.
+struct Patterned {
+  size_t index = 0;
+  size_t pattern = 0;
+  std::int64_t constant = 0;
+};
+
+std::vector<Patterned> with_patterns(const AccessMap& map, const std::vector<size_t>& indices) {
+  std::map<std::tuple<Root, Polynomial, Polynomial, Polynomial, std::vector<Polynomial>, bool, Guarding>, size_t>
+      patterns;
+  std::vector<Patterned> all;
+  for (const size_t index : indices) {
+    const Access& access = map.accesses[index];
+    const auto term = access.offset.terms().find({});
+    const std::int64_t constant = term == access.offset.terms().end() ? 0 : term->second;
+    const auto pattern = patterns.emplace(std::tuple(access.root, access.offset - Polynomial(constant), access.row,
+                                                     access.size, access.zeros, access.is_atomic, access.guarding),
+                                          patterns.size());
+    all.push_back({index, pattern.first->second, constant});
+  }
+  return all;
+}
+
+/// Only the distance between two accesses matters, and unrolled code has few distances among its many pairs.
 template <class Test>
 std::optional<Conflict> find_pair(const AccessMap& map, const ir::Loop& loop, const Test& conflicts) {
-  const std::vector<size_t> shared = shared_accesses(map, loop);
-  for (const size_t write : shared) {
-    const Access& first = map.accesses[write];
+  const std::vector<Patterned> shared = with_patterns(map, shared_accesses(map, loop));
+  std::set<std::tuple<size_t, size_t, std::int64_t>> tested;
+  for (const Patterned& write : shared) {
+    const Access& first = map.accesses[write.index];
     if (!first.writes) continue;
-    for (const size_t other : shared) {
-      const Access& second = map.accesses[other];
-      if ((second.writes && other < write) || (first.is_atomic && second.is_atomic)) continue;
-      if (conflicts(first, second)) return Conflict{write, other};
+    for (const Patterned& other : shared) {
+      const Access& second = map.accesses[other.index];
+      if ((second.writes && other.index < write.index) || (first.is_atomic && second.is_atomic)) continue;
+      const std::int64_t distance = write.constant - other.constant;
+      if (!tested.emplace(write.pattern, other.pattern, first.root == second.root || distance == 0 ? distance : 1)
+               .second)
+        continue;
+      if (conflicts(first, second)) return Conflict{write.index, other.index};
     }
   }
   return std::nullopt;
@@ -165,6 +194,23 @@ std::optional<Dimensions> separate_by_offset(const AccessMap& map, int loop, con
   const bool is_plausible =
       first.row == second.row && are_apart(dimensions, Ranges(map, [](ir::VariableId) { return kModestSize; }));
   return is_plausible ? std::optional(std::move(dimensions)) : std::nullopt;
+}
+
+/// A quick test for accesses that move alike, and lie further apart than the first few iterations could bring them.
+bool lie_far_apart(const AccessMap& map, int loop, const Access& first, const Access& second) {
+  const auto distance = (first.offset - second.offset).as_constant();
+  const auto first_size = first.size.as_constant();
+  const auto second_size = second.size.as_constant();
+  if (!distance || !first_size || !second_size) return false;
+  auto reach = static_cast<double>(std::max(*first_size, *second_size));
+  for (const auto& [monomial, coefficient] : first.offset.terms()) {
+    if (monomial.size() != 1) continue;
+    const Atom& atom = map.atoms[monomial.front()];
+    if (!map.is_within(atom.scope, loop)) continue;
+    const auto span = atom.lower && atom.upper ? (*atom.upper - *atom.lower).as_constant() : std::nullopt;
+    reach += std::abs(static_cast<double>(coefficient) * static_cast<double>(span.value_or(kFewIterations)));
+  }
+  return std::abs(static_cast<double>(*distance)) >= reach;
 }
 
 class Prover {
@@ -253,7 +299,9 @@ std::optional<Conflict> find_certain_conflict(const AccessMap& map, const ir::Lo
            std::ranges::all_of(dimension.first.atoms(), [&](AtomId id) { return map.atoms[id].scope != kNoLoop; });
   };
   return find_pair(map, loop, [&](const Access& first, const Access& second) {
-    if (first.root != second.root || !is_certain(first) || !is_certain(second)) return false;
+    if (first.root != second.root || !is_certain(first) || !is_certain(second) ||
+        lie_far_apart(map, loop.id, first, second))
+      return false;
     if (first.root.kind == Kind::Local && map.storage_scopes.at(first.root.variable) == kNoLoop) return false;
     const Dimensions dimensions = split_dimensions(map, loop.id, first, second, Splitting::BySymbolicStrides);
     return std::ranges::all_of(dimensions.outer, holds_only_counters) && holds_only_counters(dimensions.bytes) &&

@@ -109,6 +109,8 @@ class LoopPrivatiser {
   }
 
   void treat(VariableId id) {
+    // A clause cannot name one member or element of a private record or array.
+    if (code_[id].name.find_first_of(".[") != std::string::npos) note_.needs_more_than_clauses = true;
     const bool is_carried = live_.carried.contains(id);
     const bool is_read_later = live_.after.contains(id);
     if (!is_carried && !is_read_later) {

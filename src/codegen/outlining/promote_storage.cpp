@@ -39,9 +39,15 @@ struct Field {
 };
 
 struct Storage {
+  std::int64_t bytes = 0;
   int unexplained_uses = 0;
   std::map<std::int64_t, Field> fields;
   std::vector<std::pair<std::int64_t, std::int64_t>> filled;  ///< The ranges that copies write.
+
+  std::string suffix_of(std::int64_t offset, const Field& field) const {
+    if (!field.name.empty()) return '.' + field.name;
+    return ir::size_of(field.type) == bytes ? "" : '[' + std::to_string(offset / ir::size_of(field.type)) + ']';
+  }
 
   bool is_divisible() const {
     std::int64_t end = 0;
@@ -65,8 +71,7 @@ class Promoter {
     std::erase_if(storage_, [](const auto& entry) { return !entry.second.is_divisible(); });
     for (auto& [id, storage] : storage_) {
       for (auto& [offset, field] : storage.fields) {
-        field.variable =
-            code_.add({.name = code_[id].name + (field.name.empty() ? "" : "." + field.name), .type = field.type});
+        field.variable = code_.add({.name = code_[id].name + storage.suffix_of(offset, field), .type = field.type});
       }
     }
     ir::rewrite_exprs(code_.body, [&](const Expr& expr) {
@@ -103,7 +108,8 @@ class Promoter {
 
   void survey(const ir::Stmt& stmt) {
     if (const auto* declare = stmt.as<ir::Declare>(); declare != nullptr && declare->bytes) {
-      if (ir::as_integer(declare->bytes).value_or(INT64_MAX) <= kMostPromotedBytes) storage_[declare->variable];
+      const std::int64_t bytes = ir::as_integer(declare->bytes).value_or(INT64_MAX);
+      if (bytes <= kMostPromotedBytes) storage_[declare->variable].bytes = bytes;
     }
     ir::for_each_expr(stmt, [&](const Expr& root) {
       ir::walk(root, [&](const Expr& expr) {

@@ -76,7 +76,22 @@ class Enumerator {
     return hints;
   }
 
+  /// A loop in a routine or a macro keeps its levels, and the loops around it may have only coarser ones.
+  bool nests_properly(const Hints& hints) const {
+    return std::ranges::all_of(tree_.loops, [&](const LoopAnalysis& loop) {
+      const int id = loop.header.id;
+      const ir::Levels kept = can_clear(id) ? ir::Levels() : written_.loops[id].levels;
+      bool fits = true;
+      for (int outer = loop.parent; outer != analysis::kNoLoop && kept.any(); outer = tree_.loops[outer].parent) {
+        const ir::Levels& levels = hints.loops[outer].levels;
+        fits = fits && (!can_clear(outer) || (!levels.vector && !(levels.worker && kept.worker) && !kept.gang));
+      }
+      return fits;
+    });
+  }
+
   void add(Hints hints, const ir::SizeEdit& sizes) {
+    if (!nests_properly(hints)) return;
     if (can_size_ && !sizes_on_loops_) hints.sizes = sizes;
     for (size_t loop = 0; sizes_on_loops_ && loop < hints.loops.size(); ++loop) {
       LoopHint& hint = hints.loops[loop];

@@ -278,6 +278,27 @@ std::string Binding::describe_entries() const {
   return text;
 }
 
+void Binding::check_reach() const {
+  // Under a loop that the host runs, the cost would grow with its trip count.
+  if (std::ranges::any_of(region_.outline.steps, [](const codegen::Step& step) { return step.loop.has_value(); }))
+    return;
+  for (size_t index = 0; index < parameters_.size(); ++index) {
+    const Entry* entry = entries_[index];
+    if (entry == nullptr || parameters_[index].passing != Passing::Array) continue;
+    const auto section = codegen::implied_section(region_.outline, index, arguments_);
+    if (!section || section->rows || section->bytes.begin >= section->bytes.end) continue;
+    const auto pointer = arguments_[index].get<DeviceAddress>();
+    const auto first = static_cast<std::int64_t>(entry->device.begin - pointer);
+    const auto end = static_cast<std::int64_t>(entry->device.end - pointer);
+    if (section->bytes.begin >= first && section->bytes.end <= end) continue;
+    warn_once(
+        operation_.caller.position(),
+        fmt::format("the subscripts of '{}' reach outside the part that is present", parameters_[index].name),
+        fmt::format("They span its bytes {}..{}, and the clause at {} maps {}..{}. ACCTUNE_CHECK=1 finds the access.",
+                    section->bytes.begin, section->bytes.end, to_string(entry->mapped_by), first, end));
+  }
+}
+
 void Binding::prepare(size_t kernel_index) {
   const codegen::Kernel& kernel = region_.outline.kernels[kernel_index];
   Residence& residence = operation_.context.residence;

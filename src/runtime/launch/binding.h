@@ -18,6 +18,9 @@ class Binding {
   /// A line for each argument that leads into present data.
   std::string describe_entries() const;
 
+  /// Warns of each array whose subscripts lead out of the part that is present. This costs as much as many launches.
+  void check_reach() const;
+
   /// Before a launch: fetches deciding scalars that earlier kernels may have written, warns of reads of undefined
   /// data, and records what this kernel writes.
   void prepare(size_t kernel);

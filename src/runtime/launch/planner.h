@@ -22,6 +22,8 @@ class Planner {
   /// The reference is good until the next call.
   const std::shared_ptr<const Plan>& plan(const Region& region, size_t kernel, codegen::Arguments arguments);
 
+  bool has_planned(const Region& region) const { return region.id < memories_.size() && !memories_[region.id].empty(); }
+
   /// Whether ACCTUNE_CHECK asks for bounds-checked kernels.
   bool is_checked() const { return options_.checked; }
 

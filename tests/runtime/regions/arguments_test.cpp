@@ -68,6 +68,19 @@ TEST_P(Arguments, OverlappingImpliedSectionsShareOneCopy) {
   EXPECT_THAT(outcome.errors, HasSubstr("Transfer 1 item (to acc 60 bytes"));
 }
 
+TEST_P(Arguments, SubscriptsThatMayLeaveThePresentPartAreAWarning) {
+  build(R"(int main(void) {
+    int *a = calloc(20, sizeof *a), *wanted = calloc(20, sizeof *wanted);
+#pragma acc data copy(a[0:10], wanted[0:20])
+#pragma acc parallel loop
+    for (int i = 0; i < 20; i++) if (wanted[i]) a[i] = 1;
+  })");
+  const std::string errors = run().errors;
+  EXPECT_THAT(errors, HasSubstr("the subscripts of 'a' reach outside the part that is present"));
+  EXPECT_THAT(errors, HasSubstr("bytes 0..80"));
+  EXPECT_THAT(errors, ::testing::Not(HasSubstr("'wanted'")));
+}
+
 TEST_P(Arguments, APointerFindsTheSectionThatItsSubscriptsReach) {
   build(R"(static void mark(int *a, int first) {
 #pragma acc parallel loop

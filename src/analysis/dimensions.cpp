@@ -94,21 +94,23 @@ Dimensions split_dimensions(const AccessMap& map, int loop, const Access& first,
   Dimensions result{.bytes = {.stride = Polynomial(1)}, .first_size = first.size, .second_size = second.size};
   Polynomial steady;
   std::vector<MovingTerm> terms;
-  for (const bool is_first : {true, false}) {
-    const int sign = is_first ? 1 : -1;
-    for (const auto& [monomial, coefficient] : (is_first ? first : second).offset.terms()) {
+  const auto sort_terms = [&](const Access& access, bool is_first, Polynomial& tangled) {
+    for (const auto& [monomial, coefficient] : access.offset.terms()) {
       Monomial moving;
       Monomial factor;
-      for (const AtomId id : monomial) (map.is_within(map.atoms[id].scope, loop) ? moving : factor).push_back(id);
+      std::ranges::partition_copy(monomial, std::back_inserter(moving), std::back_inserter(factor),
+                                  [&](AtomId id) { return map.is_within(map.atoms[id].scope, loop); });
       if (moving.empty()) {
-        steady += Polynomial(sign * coefficient, monomial);
+        steady += Polynomial(is_first ? coefficient : -coefficient, monomial);
       } else if (moving.size() == 1) {
         terms.push_back({coefficient, factor, moving.front(), is_first});
       } else {
-        (is_first ? result.bytes.first : result.bytes.second) += Polynomial(coefficient, monomial);
+        tangled += Polynomial(coefficient, monomial);
       }
     }
-  }
+  };
+  sort_terms(first, true, result.bytes.first);
+  sort_terms(second, false, result.bytes.second);
 
   if (splitting == Splitting::ByOffset) {
     split_by_offset(terms, steady, result);

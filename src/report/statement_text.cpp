@@ -82,7 +82,7 @@ class Layout {
   }
 
   std::string indent_of(const ir::StatementEdit& edit) const {
-    const std::string indent(code_indent(edit.begin.line, 1));
+    std::string indent(code_indent(edit.begin.line, 1));
     if (begins_line(edit) || !edit.needs_braces) return indent;
     return indent + (indent.starts_with('\t') ? "\t" : one_level());
   }

@@ -1,6 +1,7 @@
 #include "report/transfer_figures.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -12,7 +13,7 @@ std::vector<Row> transfer_table(const Report& report, size_t most) {
   for (const TransferSite& site : report.transfer_sites) {
     const auto longer = std::ranges::count_if(report.transfer_sites,
                                               [&](const TransferSite& other) { return weight(other) > weight(site); });
-    if (static_cast<size_t>(longer) >= most) continue;
+    if (std::cmp_greater_equal(longer, most)) continue;
     const std::string place = site.line > 0 ? fmt::format("{}:{} ", site.file, site.line) : "";
     Row& row = rows.emplace_back(Row{fmt::format("{}{} to the {}", place, site.name.empty() ? "data" : site.name,
                                                  site.to_device ? "device" : "host")});

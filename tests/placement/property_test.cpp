@@ -87,10 +87,11 @@ int main(int argc, char **argv) {{
   std::string statement(int depth) {
     const std::string x = array();
     const std::string y = array();
+    const std::string other = x == "a" ? "b" : "a";
     const int k = below(4);
     switch (below(is_tame_ ? 15 : 25)) {
       case 0:
-      case 1: return fmt::format("mix(n, {}, {});", x, is_tame_ && x == y ? (x == "a" ? "b" : "a") : y);
+      case 1: return fmt::format("mix(n, {}, {});", x, is_tame_ && x == y ? other : y);
       case 2: return fmt::format("fill(n, {}, seen);", x);
       case 3: return fmt::format("seen += sum(n, {});", x);
       case 4: return fmt::format("seen = 5 * seen + {}[n / 2 + {}];", x, k);

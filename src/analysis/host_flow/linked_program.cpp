@@ -24,7 +24,11 @@ LinkedProgram::LinkedProgram(std::vector<host::Summary> summaries) : units_(std:
     }
   }
   is_open_ = !external_.contains("main") || calls_unseen_user_code();
+  add_roots(called_back);
+  for (size_t id = 0; id < instances_.size(); ++id) expand(static_cast<InstanceId>(id));
+}
 
+void LinkedProgram::add_roots(const std::set<std::string>& called_back) {
   // The initialisers of globals, which have no symbol, come before main.
   for (const auto& [key, start] : internal_)
     if (key.second.empty()) instantiate({start.unit, start.function});
@@ -39,7 +43,6 @@ LinkedProgram::LinkedProgram(std::vector<host::Summary> summaries) : units_(std:
       instantiate({.unit = unit, .function = &function, .is_from_outside = true});
     }
   }
-  for (size_t id = 0; id < instances_.size(); ++id) expand(static_cast<InstanceId>(id));
 }
 
 std::vector<LinkedProgram::Definition> LinkedProgram::definitions_of(size_t unit, const host::Call& call) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "ir/host_flow.h"
@@ -55,6 +56,7 @@ class LinkedProgram {
   std::vector<Definition> definitions_of(size_t unit, const host::Call& call) const;
   bool calls_unseen_user_code() const;
   InstanceId instantiate(const Instance& wanted);
+  void add_roots(const std::set<std::string>& called_back);
   void expand(InstanceId id);
 
   std::vector<host::Summary> units_;

@@ -40,11 +40,14 @@ PointsTo::PointsTo(const LinkedProgram& program) : program_(program), objects_{{
     }
   }
   for (const auto& [symbol, id] : external_) objects_[id].has_escaped = program.is_open() || !defined.contains(symbol);
+  solve();
+}
 
+void PointsTo::solve() {
   for (has_changed_ = true; std::exchange(has_changed_, false);) {
-    for (InstanceId id = 0; std::cmp_less(id, program.instances().size()); ++id) {
-      if (program[id].caller == kNone) meet_outside(id);
-      host::for_each_step(program[id].function->body, [&](const host::Step& step) { propagate(id, step); });
+    for (InstanceId id = 0; std::cmp_less(id, program_.instances().size()); ++id) {
+      if (program_[id].caller == kNone) meet_outside(id);
+      host::for_each_step(program_[id].function->body, [&](const host::Step& step) { propagate(id, step); });
     }
     for (size_t id = 0; id < objects_.size(); ++id) {  // NOLINT(modernize-loop-convert): it grows.
       if (!objects_[id].has_escaped) continue;

@@ -40,7 +40,7 @@ class PointsTo {
   explicit PointsTo(const LinkedProgram& program);
 
   /// Empty for a null pointer.
-  Locations locations(InstanceId instance, host::TermId term) const;
+  Locations locations(InstanceId instance, host::TermId id) const;
   /// kOutside brings all that have escaped with it, so two pointers may lead into one object only if their sets
   /// intersect.
   Objects objects(InstanceId instance, host::TermId term) const;
@@ -55,6 +55,7 @@ class PointsTo {
   void escape(const Locations& values);
   void propagate(InstanceId instance, const host::Step& step);
   void pass(InstanceId instance, const host::Call& call);
+  void solve();
   void meet_outside(InstanceId instance);
 
   const LinkedProgram& program_;

@@ -171,7 +171,7 @@ std::optional<Polynomial> SteadyValues::value(Place place, TermId id) {
                     : std::nullopt;
   }
   ++depth_;
-  const std::optional<Polynomial> left = term.form == Form::Load ? loaded(place, term) : value(place, term.first);
+  std::optional<Polynomial> left = term.form == Form::Load ? loaded(place, term) : value(place, term.first);
   const std::optional<Polynomial> right = value(place, term.second);
   --depth_;
   if (term.form == Form::Load || (term.form == Form::Convert && ir::size_of(term.type) == sizeof(size_t))) return left;
@@ -212,10 +212,12 @@ std::optional<std::string> SteadyValues::spell_variable(Place place, int variabl
 std::optional<std::string> SteadyValues::spell(Place place, const std::string& text,
                                                std::span<const TermId> terms) const {
   const host::Summary& unit = analysis_.program.unit_of(place.instance);
-  std::set<int> variables;
-  for (const TermId term : terms) collect_variables(unit, term, variables);
-  std::set<int> unnamed = variables;
+  std::set<int> unnamed;
+  for (const TermId term : terms) collect_variables(unit, term, unnamed);
   const std::vector<int>& locals = analysis_.program[place.instance].function->locals;
+  // The terms do not show a local constant, since its value is known.
+  std::vector<int> nameable(unnamed.begin(), unnamed.end());
+  nameable.insert(nameable.end(), locals.begin(), locals.end());
   std::string spelt;
   for (std::string_view rest = text; !rest.empty();) {
     const size_t length = std::max<size_t>(std::ranges::find_if_not(rest, is_word_letter) - rest.begin(), 1);
@@ -223,24 +225,19 @@ std::optional<std::string> SteadyValues::spell(Place place, const std::string& t
     rest.remove_prefix(length);
     const bool is_name =
         is_word_letter(word[0]) && std::isdigit(word[0]) == 0 && !spelt.ends_with('.') && !spelt.ends_with("->");
-    const auto is_called_so = [&](int id) { return unit.variables[id].name == word; };
-    const auto variable = is_name ? std::ranges::find_if(variables, is_called_so) : variables.end();
-    if (variable != variables.end()) {
-      const std::optional<std::string> replacement = spell_variable(place, *variable);
+    const auto named =
+        std::ranges::find_if(nameable, [&](int id) { return is_name && unit.variables[id].name == word; });
+    if (named != nameable.end()) {
+      const std::optional<std::string> replacement = spell_variable(place, *named);
       if (!replacement) return std::nullopt;
-      unnamed.erase(*variable);
+      unnamed.erase(*named);
       substitute(spelt, *replacement, rest);
-    } else if (const auto constant = is_name ? std::ranges::find_if(locals, is_called_so) : locals.end();
-               constant != locals.end()) {
-      const std::optional<std::string> replacement = spell_variable(place, *constant);
-      if (!replacement) return std::nullopt;
-      substitute(spelt, *replacement, rest);
-    } else {
-      // A macro or a constant of another file may be something else here.
-      if (is_name && (&unit != &analysis_.program.unit_of(root_) || !is_unambiguous({.name = std::string(word)})))
-        return std::nullopt;
-      spelt += word;
+      continue;
     }
+    // A macro or a constant of another file may be something else here.
+    if (is_name && (&unit != &analysis_.program.unit_of(root_) || !is_unambiguous({.name = std::string(word)})))
+      return std::nullopt;
+    spelt += word;
   }
   // A macro or an implied `this` hides these, which matters unless the text stays in its own function.
   const bool stays = place.instance == root_ && std::ranges::none_of(unnamed, [&](int id) {

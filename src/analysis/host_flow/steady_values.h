@@ -12,7 +12,7 @@ class SteadyValues {
 
   /// What the term is when the step evaluates it, in terms of memory that holds the same from then until the statements
   /// have ended. So two results are equal only if the values are.
-  std::optional<Polynomial> value(Place place, host::TermId term);
+  std::optional<Polynomial> value(Place place, host::TermId id);
   /// The bytes of a heap object.
   std::optional<Polynomial> size_of(ObjectId object);
 
@@ -27,7 +27,7 @@ class SteadyValues {
   /// Whether no other variable of the root's function has its name.
   bool is_unambiguous(const host::Variable& variable) const;
   /// Whether it is one object of one run, and not all that some place allocates.
-  bool is_single(ObjectId object) const;
+  bool is_single(ObjectId id) const;
   /// The steps that may write the object.
   std::vector<Place> writers_of(const Touch& touch) const;
   const Period& period() const { return period_; }

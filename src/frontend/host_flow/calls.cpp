@@ -13,6 +13,23 @@ bool reads_a_clock(StringRef name) {
 
 }  // namespace
 
+void Effects::name_callee(const FunctionDecl* callee, host::Call& made) {
+  const auto* method = dyn_cast<CXXMethodDecl>(callee);
+  const bool is_fixed =
+      (method == nullptr || !method->isVirtual()) && !callee->isWeak() && !callee->hasAttr<AliasAttr>();
+  const std::string name = callee->getNameAsString();
+  made.name = '\'' + name + '\'';
+  made.is_system = is_fixed && flow.is_system(callee);
+  if (is_fixed) made.symbol = made.is_system ? name : flow.symbol(callee);
+  if (made.is_system && reads_a_clock(name)) bar(made.name + " reads a clock");
+  if (made.is_system && callee->isTemplateInstantiation()) flow.calls_system_templates = true;
+  if (callee->hasAttr<ReturnsTwiceAttr>()) function_.has_labels = true;
+  if (!made.is_system && (callee->isVariadic() || !is_fixed)) {
+    for (size_t index = callee->getNumParams(); index < made.arguments.size(); ++index)
+      step->flows.push_back({kNone, made.arguments[index]});
+  }
+}
+
 TermId Effects::invoke(const FunctionDecl* callee, std::vector<TermId> leading, Arguments arguments) {
   host::Call made{.number = calls_++,
                   .name = "a function pointer",
@@ -25,22 +42,7 @@ TermId Effects::invoke(const FunctionDecl* callee, std::vector<TermId> leading, 
     made.arguments.push_back(is_copied ? temporary(given) : argument(given));
     made.texts.push_back(flow.text_of(given));
   }
-  if (callee != nullptr) {
-    const auto* method = dyn_cast<CXXMethodDecl>(callee);
-    const bool is_fixed =
-        (method == nullptr || !method->isVirtual()) && !callee->isWeak() && !callee->hasAttr<AliasAttr>();
-    const std::string name = callee->getNameAsString();
-    made.name = '\'' + name + '\'';
-    made.is_system = is_fixed && flow.is_system(callee);
-    if (is_fixed) made.symbol = made.is_system ? name : flow.symbol(callee);
-    if (made.is_system && reads_a_clock(name)) bar(made.name + " reads a clock");
-    if (made.is_system && callee->isTemplateInstantiation()) flow.calls_system_templates = true;
-    if (callee->hasAttr<ReturnsTwiceAttr>()) function_.has_labels = true;
-    if (!made.is_system && (callee->isVariadic() || !is_fixed)) {
-      for (size_t index = callee->getNumParams(); index < made.arguments.size(); ++index)
-        step->flows.push_back({kNone, made.arguments[index]});
-    }
-  }
+  if (callee != nullptr) name_callee(callee, made);
   const TermId result = flow.term({Form::Result, ir::Type::Void, kNone, kNone, made.number});
   step->calls.push_back(std::move(made));
   return result;

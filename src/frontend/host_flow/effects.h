@@ -62,7 +62,7 @@ class Effects {
   // objects.cpp
   void initialise(TermId at, QualType type, const Expr* expr);
   void initialise_list(TermId at, QualType type, Arguments parts);
-  void store(TermId at, QualType type, TermId stored, std::string text = {});
+  void store(TermId at, QualType type, TermId stored, std::string text = {}) const;
   void copy(TermId to, TermId from, QualType type);
   void copy_pointers(TermId to, TermId from, QualType type);
   void construct(TermId at, const CXXConstructExpr* construction);
@@ -73,6 +73,8 @@ class Effects {
   void release(const CXXDeleteExpr* expr);
 
   // statements.cpp
+  void branches(const Stmt* stmt);
+  void declare_all(const DeclStmt* declarations);
   void loop(const ForStmt* stmt);
   std::optional<std::pair<const VarDecl*, TermId>> counter_of(const ForStmt* stmt);
   void return_value(const Expr* expr);
@@ -82,11 +84,13 @@ class Effects {
   // calls.cpp
   /// `result` is where a returned record goes.
   TermId call(const CallExpr* expr, TermId result = kNone);
+  void name_callee(const FunctionDecl* callee, host::Call& made);
   TermId invoke(const FunctionDecl* callee, std::vector<TermId> leading, Arguments arguments);
   TermId argument(const Expr* expr) { return expr->isGLValue() ? address(expr) : value(expr); }
 
   // library.cpp. Each gives nullopt, having done nothing, if it does not know the function.
   std::optional<TermId> library_call(const FunctionDecl* callee, Arguments arguments);
+  std::optional<TermId> tabled_call(const FunctionDecl* callee, StringRef name, Arguments arguments);
   std::optional<TermId> memory_call(StringRef name, Arguments arguments);
   std::optional<TermId> standard_call(const FunctionDecl* callee, Arguments arguments);
   std::optional<TermId> container_call(const FunctionDecl* callee, const Expr* object, Arguments arguments,

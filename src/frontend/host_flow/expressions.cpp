@@ -60,7 +60,7 @@ TermId Effects::load(TermId at, QualType type) {
 
 TermId Effects::read(const Expr* place) {
   const TermId at = address(place);
-  if (!is_aggregate(place->getType())) touch(place, at, Use::Read);
+  if (!place->getType()->isArrayType()) touch(place, at, Use::Read);
   if (const auto* name = dyn_cast<DeclRefExpr>(unwrap(place))) {
     if (const auto counter = counters_.find(dyn_cast<VarDecl>(name->getDecl())); counter != counters_.end())
       return counter->second;

@@ -39,6 +39,28 @@ bool multiplies_and_adds(const Stmt* loop) {
   return has({BO_Mul, BO_MulAssign}) && has({BO_Add, BO_Sub, BO_AddAssign, BO_SubAssign});
 }
 
+/// Whether a real is carried from one iteration to the next, which a schedule might take for a reduction and reorder.
+bool may_accumulate(const Stmt* stmt, std::vector<const ForStmt*> loops = {}) {
+  if (stmt == nullptr) return false;
+  if (const auto* loop = dyn_cast<ForStmt>(stmt)) loops.push_back(loop);
+  const auto* binary = dyn_cast<BinaryOperator>(stmt);
+  const auto* unary = dyn_cast<UnaryOperator>(stmt);
+  const Expr* place = binary != nullptr && binary->isAssignmentOp() ? binary->getLHS() : nullptr;
+  if (unary != nullptr && unary->isIncrementDecrementOp()) place = unary->getSubExpr();
+  if (place != nullptr && place->getType()->isFloatingType()) {
+    const std::optional<DataPath> scalar = path_of(place);
+    const auto moves_with = [&](const ForStmt* loop) { return mentions(place, counting_of(*as_for_loop(loop))->path); };
+    bool is_fresh = !scalar && std::ranges::all_of(loops, moves_with);
+    for_each_node(loops.back()->getBody(), [&](const Stmt* node) {
+      const auto* declarations = dyn_cast<DeclStmt>(node);
+      is_fresh =
+          is_fresh || (scalar && declarations != nullptr && llvm::is_contained(declarations->decls(), scalar->root));
+    });
+    if (!is_fresh) return true;
+  }
+  return std::ranges::any_of(stmt->children(), [&](const Stmt* child) { return may_accumulate(child, loops); });
+}
+
 class Examiner {
  public:
   Examiner(const Program& program, const FunctionDecl* function) : program_(program), function_(function) {}
@@ -118,7 +140,7 @@ class Examiner {
 std::optional<HostLoop> lower_host_loop(DeviceFunctions& device, const FunctionDecl* function, const ForStmt* loop,
                                         int region, const std::string& site) {
   const Program& program = device.program();
-  if (!Examiner(program, function).accepts(loop)) return std::nullopt;
+  if (!Examiner(program, function).accepts(loop) || may_accumulate(loop)) return std::nullopt;
 
   // As `parallel`, its scalars are passed by value. As `kernels`, its loops are parallel only if that is proven.
   const SourceLocation place = loop->getBeginLoc();

@@ -10,7 +10,7 @@ using host::Use;
 
 /// For each argument: r if what it points to is read, w if that may be written too, - if neither. The last repeats.
 std::optional<StringRef> uses_of(StringRef name) {
-  static const std::map<StringRef, StringRef> kUses = {
+  static const std::map<StringRef, StringRef> table = {
       {"printf", "r"},  {"fprintf", "-r"}, {"puts", "r"},     {"fputs", "r-"},        {"putchar", "-"},
       {"fputc", "-"},   {"putc", "-"},     {"fflush", "-"},   {"fwrite", "r-"},       {"perror", "r"},
       {"fopen", "r"},   {"fclose", "-"},   {"sprintf", "wr"}, {"snprintf", "wr"},     {"fread", "w-"},
@@ -21,8 +21,8 @@ std::optional<StringRef> uses_of(StringRef name) {
       {"drand48", "-"}, {"srand48", "-"},  {"lrand48", "-"},  {"rand_r", "w"},        {"abort", "-"},
       {"sincos", "w"},  {"frexp", "w"},    {"modf", "w"},     {"__assert_fail", "-"}, {"unreachable", "-"},
       {"prefetch", "-"}};
-  const auto found = kUses.find(name);
-  return found != kUses.end() ? std::optional(found->second) : std::nullopt;
+  const auto found = table.find(name);
+  return found != table.end() ? std::optional(found->second) : std::nullopt;
 }
 
 bool takes_only_numbers(const FunctionDecl* function) {
@@ -178,6 +178,10 @@ std::optional<TermId> Effects::library_call(const FunctionDecl* callee, Argument
     }
     return flow.foreign();
   }
+  return tabled_call(callee, name, arguments);
+}
+
+std::optional<TermId> Effects::tabled_call(const FunctionDecl* callee, StringRef name, Arguments arguments) {
   // These store where they stopped reading, unless they are given a null pointer for that.
   const bool is_plain_conversion =
       name.starts_with("strto") && arguments.size() > 1 && name != "strtok" &&

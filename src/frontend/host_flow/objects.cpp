@@ -15,7 +15,7 @@ bool holds_only_numbers(QualType type) {
          std::ranges::all_of(parts_of(record->getDefinition()), holds_only_numbers, &Part::type);
 }
 
-void Effects::store(TermId at, QualType type, TermId stored, std::string text) {
+void Effects::store(TermId at, QualType type, TermId stored, std::string text) const {
   if (stored != kNone && !type->isFloatingType()) step->flows.push_back({at, stored, std::move(text)});
 }
 

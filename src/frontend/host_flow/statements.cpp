@@ -96,6 +96,24 @@ void Effects::return_value(const Expr* expr) {
   }
 }
 
+void Effects::branches(const Stmt* stmt) {
+  const int is_loop = isa<WhileStmt, DoStmt, CXXForRangeStmt>(stmt) ? 1 : 0;
+  const int is_switch = isa<SwitchStmt>(stmt) ? 1 : 0;
+  step->repeats = step->repeats || is_loop != 0;
+  loops_ += is_loop;
+  switches_ += is_switch;
+  conditionally([&] {
+    for (const Stmt* child : stmt->children()) statement(child);
+  });
+  loops_ -= is_loop;
+  switches_ -= is_switch;
+}
+
+void Effects::declare_all(const DeclStmt* declarations) {
+  for (const Decl* declared : declarations->decls())
+    if (const auto* variable = dyn_cast<VarDecl>(declared)) declare(variable);
+}
+
 void Effects::statement(const Stmt* stmt) {
   if (stmt == nullptr) return;
   if (const Construct* construct = flow.program.construct_at(stmt)) {
@@ -103,8 +121,7 @@ void Effects::statement(const Stmt* stmt) {
   } else if (const auto* expr = dyn_cast<Expr>(stmt)) {
     argument(expr);
   } else if (const auto* declarations = dyn_cast<DeclStmt>(stmt)) {
-    for (const Decl* declared : declarations->decls())
-      if (const auto* variable = dyn_cast<VarDecl>(declared)) declare(variable);
+    declare_all(declarations);
   } else if (const auto* counted = dyn_cast<ForStmt>(stmt)) {
     step->repeats = true;
     loop(counted);
@@ -118,16 +135,7 @@ void Effects::statement(const Stmt* stmt) {
   } else if (isa<CompoundStmt, NullStmt, AttributedStmt>(stmt)) {
     for (const Stmt* child : stmt->children()) statement(child);
   } else if (isa<IfStmt, SwitchStmt, SwitchCase, LabelStmt, WhileStmt, DoStmt, CXXForRangeStmt>(stmt)) {
-    const int is_loop = isa<WhileStmt, DoStmt, CXXForRangeStmt>(stmt) ? 1 : 0;
-    const int is_switch = isa<SwitchStmt>(stmt) ? 1 : 0;
-    step->repeats = step->repeats || is_loop != 0;
-    loops_ += is_loop;
-    switches_ += is_switch;
-    conditionally([&] {
-      for (const Stmt* child : stmt->children()) statement(child);
-    });
-    loops_ -= is_loop;
-    switches_ -= is_switch;
+    branches(stmt);
   } else {
     if (const auto* handler = dyn_cast<CXXCatchStmt>(stmt);
         handler != nullptr && handler->getExceptionDecl() != nullptr) {

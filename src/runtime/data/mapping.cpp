@@ -138,6 +138,10 @@ class Entering {
     }
     if (!entry.rows.empty()) {
       upload_packed(operation_, item, entry, copies_in(item));
+    } else if (copies_in(item) && entry.loan.resident != nullptr && holder_ == Holder::ComputeRegion &&
+               !has_flag(item, ACCTUNE_SCALAR)) {
+      entry.loan.is_copy_in_due = true;
+      entry.note_write();
     } else if (copies_in(item)) {
       copy_in(claim);
     }
@@ -157,7 +161,7 @@ class Entering {
     if (Resident* resident =
             owners != nullptr ? residence_.find_room(operation_.caller, claim.range, entry.name, *owners) : nullptr) {
       ++resident->borrowers;
-      entry.loan = {resident};
+      entry.loan = {resident, claim.range};
       entry.device = {resident->translate(claim.range.begin), resident->translate(claim.range.end())};
       return entry;
     }

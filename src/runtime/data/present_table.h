@@ -26,7 +26,9 @@ struct Attachment {
 /// Memory that an entry has from a placement plan, in place of its own.
 struct Loan {
   Resident* resident = nullptr;
-  bool is_copied_out = false;  ///< All of it will be, when its construct ends.
+  HostRange used;               ///< What its construct can touch.
+  bool is_copy_in_due = false;  ///< A compute construct puts it off until it knows that.
+  bool is_copied_out = false;   ///< All of it will be, when its construct ends.
   bool is_written = false;
 };
 

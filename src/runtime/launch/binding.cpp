@@ -39,6 +39,30 @@ Binding::Binding(Operation& operation, const Region& region, std::span<const Ite
     if (parameters_[index].origin == Origin::Global) bind_global(index);
     if (parameters_[index].origin == Origin::Temporary) bind_temporary(index);
   }
+  for (const Claim& claim : claims_) {
+    Entry* entry = claim.place.entry;
+    if (entry == nullptr || !entry->loan.is_copy_in_due) continue;
+    operation.context.residence.finish_copy_in(operation.caller, *entry, [&] { return touched_part(*entry); });
+  }
+}
+
+HostRange Binding::touched_part(const Entry& entry) const {
+  if (std::ranges::any_of(region_.outline.kernels, &codegen::Kernel::follows_loaded_pointers)) return entry.host;
+  HostAddress begin = entry.host.end();
+  HostAddress end = entry.host.begin;
+  for (size_t index = 0; index < parameters_.size(); ++index) {
+    // A subscript might depend on an integer whose value only the device has.
+    if (arguments_[index].source != 0 && ir::is_integer(parameters_[index].type)) return entry.host;
+    if (entries_[index] != &entry || !parameters_[index].used) continue;
+    const auto section = parameters_[index].passing == Passing::Array
+                             ? codegen::implied_section(region_.outline, index, arguments_)
+                             : std::nullopt;
+    if (!section || section->rows) return entry.host;
+    const HostAddress pointer = entry.host.begin + (arguments_[index].get<DeviceAddress>() - entry.device.begin);
+    begin = std::min(begin, pointer + section->bytes.begin);
+    end = std::max(end, pointer + section->bytes.end);
+  }
+  return begin < end ? HostRange{begin, end - begin} : entry.host;
 }
 
 Item Binding::item_for(size_t parameter, int action, const HostRange& range) const {
@@ -96,6 +120,8 @@ void Binding::fetch(size_t parameter) {
   codegen::Argument& argument = arguments_[parameter];
   const Bytes size(ir::size_of(parameters_[parameter].type));
   Entry* entry = entries_[parameter];
+  if (entry != nullptr)
+    operation_.context.residence.finish_copy_in(operation_.caller, *entry, [&] { return entry->host; });
   const bool can_mirror = entry != nullptr && !entry->is_exposed && entry->host.bytes == size.count();
   if (can_mirror && entry->mirror) {
     argument.value = *entry->mirror;

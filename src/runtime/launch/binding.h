@@ -58,6 +58,8 @@ class Binding {
   /// `pointer` is translated as `anchor` was.
   void point(size_t parameter, HostAddress pointer, HostAddress anchor, const Located& place);
   void fetch(size_t parameter);
+  /// All of the entry, unless the subscripts show that the region keeps to a part.
+  HostRange touched_part(const Entry& entry) const;
   Item item_for(size_t parameter, int action, const HostRange& range) const;
 
   Operation& operation_;

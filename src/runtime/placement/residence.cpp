@@ -15,6 +15,9 @@ namespace {
 /// A small copy costs as much as 100 kB of a large one, so after this many the host gets the rest at once.
 constexpr int kMostPartialDownloads = 16;
 constexpr size_t kMostPieces = 32;
+/// Working out what a launch touches costs about as much as copying this, and so is not done again and again.
+constexpr size_t kLeastShrunkBytes = 256U << 10U;
+constexpr int kMostShrunkUploads = 64;
 
 bool share_any(const Owners& left, const Owners& right) {
   return std::ranges::any_of(left, [&](int owner) { return right.contains(owner); });
@@ -27,6 +30,11 @@ void narrow(Owners& owners, const Owners& others) {
   } else {
     owners.insert(others.begin(), others.end());
   }
+}
+
+HostRange common_part(HostRange left, HostRange right) {
+  const HostAddress begin = std::max(left.begin, right.begin);
+  return {begin, std::max(std::min(left.end(), right.end()), begin) - begin};
 }
 
 HostRange hull(HostRange left, HostRange right) {
@@ -150,13 +158,23 @@ void Residence::copy_in(const Caller& caller, Entry& entry, HostRange range) {
   entry.note_write();
 }
 
+void Residence::finish_copy_in(const Caller& caller, Entry& entry, const std::function<HostRange()>& touched) {
+  if (!std::exchange(entry.loan.is_copy_in_due, false)) return;
+  Resident& resident = *entry.loan.resident;
+  size_t due = 0;
+  for (const HostRange& part : resident.only_on_host.within(entry.host)) due += part.bytes;
+  if (due >= kLeastShrunkBytes && resident.shrunk_uploads++ < kMostShrunkUploads)
+    entry.loan.used = common_part(entry.host, touched());
+  if (due > 0) copy_in(caller, entry, entry.loan.used);
+}
+
 void Residence::before_write(const Caller& caller, Entry& entry) {
   Loan& loan = entry.loan;
   if (loan.resident == nullptr || std::exchange(loan.is_written, true)) return;
   // The host's values must outlive a copy that the construct will discard.
-  if (!loan.is_copied_out) bring_home(caller, *loan.resident, entry.host);
-  loan.resident->only_on_device.remove(entry.host);
-  loan.resident->only_on_host.add(entry.host);
+  if (!loan.is_copied_out) bring_home(caller, *loan.resident, loan.used);
+  loan.resident->only_on_device.remove(loan.used);
+  loan.resident->only_on_host.add(loan.used);
   loan.resident->partial_downloads = 0;
 }
 
@@ -168,6 +186,7 @@ void Residence::before_untracked_write(const Caller& caller) {
 
 void Residence::copy_out(Entry& entry, HostRange range) {
   if (!entry.loan.is_written) return;
+  range = common_part(range, entry.loan.used);
   entry.loan.resident->only_on_host.remove(range);
   entry.loan.resident->only_on_device.add(range);
 }
@@ -183,11 +202,12 @@ void Residence::take_back(const Caller& caller, Entry& entry) {
 void Residence::before_use(const Caller& caller, HostRange range, bool writes) {
   for (Resident& resident : residents_) {
     if (!resident.host.overlaps(range)) continue;
-    const HostAddress begin = std::max(range.begin, resident.host.begin);
-    HostRange part{begin, std::min(range.end(), resident.host.end()) - begin};
+    HostRange part = common_part(range, resident.host);
     if (writes && resident.borrowers == 0 && resident.only_on_host.pieces() >= kMostPieces) part = resident.host;
     bring_home(caller, resident, part);
-    if (writes) resident.only_on_host.add(part);
+    if (!writes) continue;
+    resident.only_on_host.add(part);
+    resident.shrunk_uploads = 0;
   }
 }
 

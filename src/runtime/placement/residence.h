@@ -30,6 +30,7 @@ struct Resident {
   RangeSet only_on_device;
   RangeSet only_on_host;
   int borrowers = 0;
+  int shrunk_uploads = 0;     ///< Since the host last wrote it.
   int partial_downloads = 0;  ///< Since a kernel last wrote it.
   bool is_leaving = false;    ///< Its scope has closed, and it goes with its last borrower.
 
@@ -62,6 +63,8 @@ class Residence {
   Resident* find_room(const Caller& caller, HostRange range, const char* name, const Owners& owners);
   /// What the clauses of an entry that borrows come to.
   void copy_in(const Caller& caller, Entry& entry, HostRange range);
+  /// Makes a copy that was put off. `touched` gives the bytes that the construct can reach, and is slow.
+  void finish_copy_in(const Caller& caller, Entry& entry, const std::function<HostRange()>& touched);
   static void copy_out(Entry& entry, HostRange range);
   void take_back(const Caller& caller, Entry& entry);
   /// Before a kernel that may write the entry, which need not borrow.

@@ -10,6 +10,7 @@
 #include "analysis/host_flow/scopes.h"
 #include "database/database.h"
 #include "search/agreement.h"
+#include "search/statistics.h"
 
 namespace acctune::search {
 namespace {
@@ -24,6 +25,7 @@ constexpr double kContention = 1.5;
 constexpr double kWorthOfAMove = 1.02;
 /// About what the host waits for a launch, beyond the kernel's own time.
 constexpr Microseconds kLaunchLatency = 9us;
+constexpr std::int64_t kFewestQueuedLaunches = 50;
 
 std::vector<ir::host::Summary> summaries_of(const runtime::Profile& profile) {
   std::vector<ir::host::Summary> summaries;
@@ -165,6 +167,18 @@ class Searcher {
     return true;
   }
 
+  bool is_a_gain(const PlacementCandidate& plan) const {
+    const Bytes before = survey_.profile().transferred;
+    const Microseconds untuned = fastest(untuned_times_);
+    // Bytes are counted and not timed, so a deep cut in them is a gain even where the clock is too noisy to show it.
+    if (2 * plan.transferred.count() < before.count())
+      return fastest(plan.times) <= untuned * (1 + settings_.allowed_slowdown);
+    std::int64_t launches = 0;
+    for (const runtime::LaunchGroup& group : survey_.profile().groups) launches += group.launches;
+    const bool has_cause = plan.transferred < before || (plan.placement.queues && launches >= kFewestQueuedLaunches);
+    return has_cause && median(plan.times) * (kWorthOfAMove + settings_.least_gain) <= untuned;
+  }
+
   void choose(std::span<const size_t> contenders) {
     const Microseconds best = fastest_of(contenders);
     for (const size_t index : contenders)
@@ -173,10 +187,7 @@ class Searcher {
     PlacementCandidate& winner = result_.candidates[*result_.winner];
     winner.record.time = fastest(winner.times);
     winner.record.untuned_time = fastest(untuned_times_);
-    // Bytes are counted and not timed, so a cut in them is a gain even where the clock is too noisy to show it.
-    const bool moves_less = 2 * winner.transferred.count() < survey_.profile().transferred.count();
-    const double most = moves_less ? 1 + settings_.allowed_slowdown : 1 / (kWorthOfAMove + settings_.least_gain);
-    if (winner.record.time <= winner.record.untuned_time * most) {
+    if (is_a_gain(winner)) {
       result_.description = describe(analysis_, winner.placement);
     } else {
       result_.winner.reset();

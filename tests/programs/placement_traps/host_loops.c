@@ -12,6 +12,9 @@ int main(int argc, char **argv) {
     for (int i = 0; i < n; i++) kind[i] = (i + step) % 2;
     for (int i = 0; i < n; i++) weight[i] = 0.1 * (i + 1) + 0.7 * step - 0.3;
     if (hazard)
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < 40; j++) weight[i] += 1.0 / (j + 3);
+    if (hazard)
       for (int i = 1; i < n; i++) kind[i] += kind[i - 1];
 #pragma acc parallel loop reduction(+:total) copyin(kind[0:n], weight[0:n])
     for (int i = 0; i < n; i++) total += kind[i] + (long)weight[i];

@@ -65,9 +65,8 @@ class Searcher {
     for (size_t round = 0;
          round < kMostRounds && !contenders.empty() && (round == 0 || !is_decided(contenders, deadline)); ++round) {
       if (round == 0 || fastest(untuned_times_) < kContention * fastest_of(contenders)) run_untuned();
-      // The boldest comes first, in case time runs out.
       std::erase_if(contenders, [&](size_t index) {
-        return (index != contenders.front() && deadline.has_passed() && round == 0) || !measure(index);
+        return (round == 0 && deadline.has_passed() && can_be_spared(index)) || !measure(index);
       });
       const Microseconds best = fastest_of(contenders);
       std::erase_if(contenders,
@@ -134,6 +133,14 @@ class Searcher {
     return has_won || deadline.left() < result_.run_time * (contenders.size() + 1);
   }
 
+  /// When time has run out, the boldest plan is still tried, and if that gains nothing, one with no further moves.
+  bool can_be_spared(size_t index) const {
+    const auto was_run = [](const PlacementCandidate& plan) { return !plan.times.empty(); };
+    const auto gains = [&](const PlacementCandidate& plan) { return was_run(plan) && is_a_gain(plan); };
+    return std::ranges::any_of(result_.candidates, gains) ||
+           (index > 0 && std::ranges::any_of(result_.candidates, was_run));
+  }
+
   void run_untuned() {
     const ProgramRun run = runner_.run(untuned_, {});
     expected_.add(run.outcome);
@@ -171,8 +178,10 @@ class Searcher {
     const Bytes before = survey_.profile().transferred;
     const Microseconds untuned = fastest(untuned_times_);
     // Bytes are counted and not timed, so a deep cut in them is a gain even where the clock is too noisy to show it.
+    // Confirmation still drops a plan that is slower in every run. One that offloads also has new work to pay for.
     if (2 * plan.transferred.count() < before.count())
-      return fastest(plan.times) <= untuned * (1 + settings_.allowed_slowdown);
+      return !plan.placement.offloads ||
+             fastest(plan.times) <= std::ranges::max(untuned_times_) * (1 + settings_.allowed_slowdown);
     std::int64_t launches = 0;
     for (const runtime::LaunchGroup& group : survey_.profile().groups) launches += group.launches;
     const bool has_cause = plan.transferred < before || (plan.placement.queues && launches >= kFewestQueuedLaunches);

@@ -65,12 +65,19 @@ Expr in_units(const Expr& bytes, int size) {
 Expr distance_in_units(const Expr& address, int size) {
   if (address->integer % size != 0) return {};
   Expr distance = int64(0);
+  // With the constant last, the elements of one point share the rest, which saves NVRTC much time.
+  std::int64_t constant = address->integer / size;
   for (const ir::Subscript& subscript : ir::subscripts_of(address)) {
     const Expr stride = in_units(subscript.stride, size);
     if (!stride) return {};
-    distance = distance + ir::cast(Type::Int64, subscript.index) * stride;
+    const Expr term = ir::cast(Type::Int64, subscript.index) * stride;
+    if (term.is(Op::Constant)) {
+      constant += term->integer;
+    } else {
+      distance = distance + term;
+    }
   }
-  distance = distance + address->integer / size;
+  distance = distance + constant;
   // A subscript widens by itself.
   return distance.is(Op::Cast) && ir::is_integer(distance[0]->type) && distance[0]->type != Type::UInt64 ? distance[0]
                                                                                                          : distance;

@@ -68,6 +68,10 @@ TEST(TripCount, CountsDownwardAndInclusiveLoops) {
   EXPECT_EQ(trips(2, Op::LessEqual, 11, 3), 4);
   EXPECT_EQ(trips(10, Op::Greater, 3, -7), 1);
   EXPECT_LE(trips(5, Op::Less, 5, 2), 0);
+  EXPECT_EQ(
+      as_integer(trip_count(
+          {.start = constant(Type::Int64, -3), .limit = constant(Type::UInt64, 9), .step = constant(Type::Int32, 1)})),
+      0);
 }
 
 TEST(ScheduleText, ReadsWhatTheDatabaseStores) {

@@ -57,10 +57,11 @@ std::vector<size_t> choose_scopes(const HostAnalysis& analysis, std::span<const 
     if (!plan) continue;
     // To take over from another scope costs a trip home, which one lone directive cannot repay.
     const bool is_lone = !scopes[index].is_loop() && plan->kept.size() <= 1;
-    const auto is_new = [&](const auto& service) {
-      return !served.contains(service) && (service.second.empty() || !is_lone);
-    };
-    if (std::ranges::none_of(plan->served, is_new)) continue;
+    const auto is_served = [&](const auto& service) { return served.contains(service); };
+    const auto is_newly_kept = [&](const auto& service) { return !is_served(service) && !service.second.empty(); };
+    const bool takes_over = std::ranges::any_of(plan->served, is_served);
+    if (plan->served.empty() || (takes_over && (is_lone || std::ranges::none_of(plan->served, is_newly_kept))))
+      continue;
     served.insert(plan->served.begin(), plan->served.end());
     chosen.push_back(index);
   }

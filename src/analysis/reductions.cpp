@@ -30,9 +30,8 @@ Expr without_casts(const Expr& expr, Type kept) {
   if (!expr.is(Op::Cast)) return expr;
   const Type from = expr[0]->type;
   const Type to = expr->type;
-  const bool widens = ir::is_integer(from) && ir::is_integer(to) && ir::size_of(to) > ir::size_of(from) &&
-                      (ir::is_signed(to) || ir::is_unsigned(from));
-  return widens || to == Type::Float64 || (to == Type::Float32 && kept == to) ? without_casts(expr[0], kept) : expr;
+  const bool keeps_order = ir::is_widening(from, to) || to == Type::Float64 || (to == Type::Float32 && kept == to);
+  return keeps_order ? without_casts(expr[0], kept) : expr;
 }
 
 class Recogniser {
@@ -135,10 +134,14 @@ Expr extreme_of(Type type, bool greatest) {
 
 }  // namespace
 
-std::optional<Reducer> find_reduction(const ir::Loop& loop, ir::VariableId variable) {
+std::optional<Reducer> find_reduction(const ir::Block& block, ir::VariableId variable) {
   Recogniser recogniser(variable);
+  return recogniser.accepts(block) ? recogniser.reducer : std::nullopt;
+}
+
+std::optional<Reducer> find_reduction(const ir::Loop& loop, ir::VariableId variable) {
   const bool in_bounds = ir::mentions(loop.limit, variable) || ir::mentions(loop.step, variable);
-  return !in_bounds && recogniser.accepts(loop.body) ? recogniser.reducer : std::nullopt;
+  return in_bounds ? std::nullopt : find_reduction(loop.body, variable);
 }
 
 Expr identity_of(Reducer reducer, Type type) {

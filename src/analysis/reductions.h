@@ -6,7 +6,8 @@
 
 namespace acctune::analysis {
 
-/// The operator, if all that the loop does with the scalar is to combine values into it with that one operator.
+/// The operator, if all that the code does with the scalar is to combine values into it with that one operator.
+std::optional<ir::Reducer> find_reduction(const ir::Block& block, ir::VariableId variable);
 std::optional<ir::Reducer> find_reduction(const ir::Loop& loop, ir::VariableId variable);
 
 /// The value that leaves any other unchanged.

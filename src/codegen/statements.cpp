@@ -47,6 +47,15 @@ Expr counter_at(const ir::Loop& loop, const Expr& number) {
 
 Expr iterations_of(const ir::Loop& loop) { return ir::binary(ir::Op::Max, ir::trip_count(loop), int64(0)); }
 
+bool has_steady_range(const ir::Stmt& stmt) {
+  const ir::Loop& loop = *stmt.as<ir::Loop>();
+  const ir::VariableSet assigned = ir::variable_use(stmt).assigned;
+  const auto is_steady = [&](const Expr& expr) {
+    return !ir::mentions_any(expr, assigned) && !ir::contains(expr, ir::Op::Load);
+  };
+  return !ir::exits_early(loop) && is_steady(loop.start) && is_steady(loop.limit) && is_steady(loop.step);
+}
+
 bool has_effect(const ir::Stmt& stmt) {
   return stmt.is<ir::Store>() || stmt.is<ir::Copy>() || stmt.is<ir::Atomic>() || stmt.is<ir::Call>() ||
          stmt.is<ir::Print>() || stmt.is<ir::Fail>() || stmt.is<ir::Effect>();

@@ -29,6 +29,9 @@ ir::Expr counter_at(const ir::Loop& loop, const ir::Expr& number);
 /// The number of iterations as Int64, at least 0.
 ir::Expr iterations_of(const ir::Loop& loop);
 
+/// Whether a loop's header means the same before, in and after the loop, which runs to its end.
+bool has_steady_range(const ir::Stmt& stmt);
+
 /// Whether the statement itself changes anything but variables.
 bool has_effect(const ir::Stmt& stmt);
 

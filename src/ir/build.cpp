@@ -71,10 +71,6 @@ Expr fold(Op op, Type type, const Expr& left, const Expr& right) {
   return first && commutes ? simplify(op, right, *first) : Expr();
 }
 
-bool is_widening(Type from, Type to) {
-  return is_integer(from) && is_integer(to) && size_of(to) > size_of(from) && (is_signed(to) || is_unsigned(from));
-}
-
 }  // namespace
 
 Expr constant(Type type, std::int64_t value) {

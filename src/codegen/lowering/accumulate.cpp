@@ -30,9 +30,7 @@ std::optional<ir::Store> find_accumulator(const Lowering& lowering, const ir::St
   const auto is_steady = [&](const Expr& expr) {
     return !ir::mentions_any(expr, use.assigned) && !ir::contains(expr, ir::Op::Load);
   };
-  if (ir::exits_early(loop) || holds<ir::Label>(stmt) || !loop.declares_counter || !is_steady(loop.start) ||
-      !is_steady(loop.limit) || !is_steady(loop.step))
-    return std::nullopt;
+  if (!has_steady_range(stmt) || holds<ir::Label>(stmt) || !loop.declares_counter) return std::nullopt;
   for (const ir::Stmt& inner : loop.body) {
     const auto* store = inner.as<ir::Store>();
     if (store == nullptr || !is_steady(store->address) || !base_of(store->address).is(ir::Op::Variable)) continue;

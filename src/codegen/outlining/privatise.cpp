@@ -43,16 +43,6 @@ int count_reads(const Code& code, VariableId variable) {
   return count;
 }
 
-/// Whether the header means the same before, in and after the loop, which runs to its end.
-bool has_steady_range(const ir::Stmt& stmt) {
-  const ir::Loop& loop = *stmt.as<ir::Loop>();
-  const ir::VariableSet assigned = ir::variable_use(stmt).assigned;
-  const auto is_steady = [&](const Expr& expr) {
-    return !ir::mentions_any(expr, assigned) && !ir::contains(expr, ir::Op::Load);
-  };
-  return !ir::exits_early(loop) && is_steady(loop.start) && is_steady(loop.limit) && is_steady(loop.step);
-}
-
 /// The work on one loop, which may put statements before and after it.
 class LoopPrivatiser {
  public:

@@ -82,9 +82,8 @@ void lift_reductions(ir::Region& region, const ir::Loop& loop, bool is_sole_loop
     const auto parameter = std::ranges::find(region.parameters, reduction.variable, &ir::Parameter::variable);
     if (parameter == region.parameters.end() || parameter->passing == ir::Passing::Value) continue;
     if (reduction_of(region.reductions, reduction.variable) != nullptr) continue;
-    const ir::Loop whole{.limit = int64(1), .step = int64(1), .body = is_sole_loop ? ir::Block() : region.code.body};
     if (is_sole_loop || !reduction.is_scalar() ||
-        analysis::find_reduction(whole, reduction.variable) == reduction.reducer) {
+        analysis::find_reduction(region.code.body, reduction.variable) == reduction.reducer) {
       region.reductions.push_back(reduction);
     }
   }

@@ -38,8 +38,7 @@ void dissolve_reductions(ir::Region& region) {
   ir::Procedure& code = region.code;
   for (const ir::Reduction& reduction : std::exchange(region.reductions, {})) {
     const VariableId id = reduction.variable;
-    const ir::Loop whole{.limit = int64(1), .step = int64(1), .body = code.body};
-    if (!reduction.is_scalar() || analysis::find_reduction(whole, id) == reduction.reducer) continue;
+    if (!reduction.is_scalar() || analysis::find_reduction(code.body, id) == reduction.reducer) continue;
     ir::Block body;
     const Expr own = define(code, body, code[id].name, analysis::identity_of(reduction.reducer, code[id].type));
     if (ir::variable_use(code.body).declared.contains(id)) continue;

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include "ir/schedule.h"
 #include "search/strategy/strategy.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -52,8 +53,68 @@ Microseconds duration_in(const toml::node& node) {
   return parse_duration(node.is_number() ? fmt::to_string(node.value_or(0.0)) : node.value_or(""));
 }
 
+std::string text_in(const toml::node& node) {
+  if (!node.is_string()) throw UserError("it must be text in quotes");
+  return node.value_or("");
+}
+
+Reader text(std::string& setting) {
+  return [&setting](const toml::node& node) { setting = text_in(node); };
+}
+
+std::vector<std::string> words_in(const toml::node& node, std::string_view example) {
+  const auto mistake = [&] { return UserError(fmt::format("it must be a list such as {}", example)); };
+  if (!node.is_array()) throw mistake();
+  std::vector<std::string> words;
+  for (const toml::node& word : *node.as_array()) {
+    if (!word.is_string() && !word.is_integer()) throw mistake();
+    words.push_back(word.is_string() ? text_in(word) : std::to_string(word.value_or(std::int64_t{})));
+  }
+  return words;
+}
+
+Reader words(std::vector<std::string>& setting, std::string_view example) {
+  return [&setting, example](const toml::node& node) { setting = words_in(node, example); };
+}
+
+std::vector<std::vector<std::string>> inputs_in(const toml::node& node) {
+  constexpr std::string_view kExample = R"([["-n", "4096"], ["-n", "512"]], with a list of arguments for each input)";
+  if (!node.is_array()) words_in(node, kExample);
+  std::vector<std::vector<std::string>> inputs;
+  for (const toml::node& input : *node.as_array()) inputs.push_back(words_in(input, kExample));
+  return inputs;
+}
+
+void read_place(const std::string& place, RegionRule& rule) {
+  const size_t colon = place.rfind(':');
+  rule.file = place.substr(0, colon);
+  const char* end = place.data() + place.size();
+  const bool has_bad_line = colon != std::string::npos &&
+                            (std::from_chars(place.data() + colon + 1, end, rule.line).ptr != end || rule.line <= 0);
+  if (rule.file.empty() || has_bad_line) throw UserError(R"(it must be a place such as "solver.c:16" or "solver.c")");
+}
+
+Readers readers_of(RegionRule& rule) {
+  return {
+      {"region.at", [&](const toml::node& node) { read_place(text_in(node), rule); }},
+      {"region.pin", [&](const toml::node& node) { rule.pin = ir::to_string(ir::parse_schedule(text_in(node))); }},
+      {"region.skip",
+       [](const toml::node& node) {
+         if (node.value_exact<bool>() != true) throw UserError("it must be true; to tune the region, remove its table");
+       }},
+  };
+}
+
 Readers readers_of(Settings& settings) {
   return {
+      {"program.sources", words(settings.program.sources, R"(["main.c", "solver.c"])")},
+      {"program.flags", words(settings.program.flags, R"(["-Iinclude", "-DN=512"])")},
+      {"program.exe", text(settings.program.executable)},
+      {"program.build", text(settings.program.build)},
+      {"program.inputs", [&](const toml::node& node) { settings.program.inputs = inputs_in(node); }},
+      {"program.stdin", text(settings.program.standard_input)},
+      {"program.check_with", text(settings.program.check_with)},
+      {"check.files", words(settings.compared_files, R"(["result.dat"])")},
       {"budget", [&](const toml::node& node) { settings.budget = duration_in(node); }},
       {"seed", whole(settings.seed, 0, std::numeric_limits<std::int64_t>::max())},
       {"search.strategy", [&](const toml::node& node) { settings.strategy = strategy_in(node); }},
@@ -75,14 +136,26 @@ Readers readers_of(Settings& settings) {
   };
 }
 
+std::string suggestion_for(std::string_view name, const Readers& readers) {
+  const auto last_part = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
+  std::vector<std::string_view> names;
+  for (const auto& [known, reader] : readers) {
+    if (last_part(known) == last_part(name)) return fmt::format("did you mean '{}'?", known);
+    names.push_back(known);
+  }
+  const std::string suggestion = suggest_name(name, names);
+  return suggestion.empty() ? fmt::format("the settings are {}", fmt::join(names, ", ")) : suggestion;
+}
+
 class SettingsFile {
  public:
-  SettingsFile(const std::filesystem::path& file, Settings& settings)
-      : name_(file.string()), readers_(readers_of(settings)) {}
+  explicit SettingsFile(const std::filesystem::path& file) : name_(file.string()) {}
 
-  void read() const {
+  void read_into(Settings& settings) const {
+    Readers readers = readers_of(settings);
+    readers["region"] = [&](const toml::node& node) { read_rules(node, settings.region_rules); };
     try {
-      read_table(toml::parse(read_file(name_.path())), "");
+      read_table(toml::parse(read_file(name_.path())), "", readers);
     } catch (const toml::parse_error& error) {
       throw UserError(position_of(error.source()), std::string(error.description()));
     }
@@ -93,16 +166,17 @@ class SettingsFile {
     return {name_, static_cast<int>(source.begin.line), static_cast<int>(source.begin.column)};
   }
 
-  void read_table(const toml::table& table, const std::string& prefix) const {
+  void read_table(const toml::table& table, const std::string& prefix, const Readers& readers) const {
     for (const auto& [key, node] : table) {
       const std::string name = prefix + std::string(key.str());
-      const auto reader = readers_.find(name);
-      if (reader != readers_.end()) {
+      const auto reader = readers.find(name);
+      if (reader != readers.end()) {
         read_value(name, node, reader->second);
       } else if (node.is_table()) {
-        read_table(*node.as_table(), name + '.');
+        read_table(*node.as_table(), name + '.', readers);
       } else {
-        throw UserError(position_of(key.source()), fmt::format("unknown setting '{}'", name), suggestion_for(name));
+        throw UserError(position_of(key.source()), fmt::format("unknown setting '{}'", name),
+                        suggestion_for(name, readers));
       }
     }
   }
@@ -111,33 +185,53 @@ class SettingsFile {
     try {
       reader(node);
     } catch (const UserError& error) {
+      if (error.diagnostic().position.line > 0) throw;
       throw UserError(position_of(node.source()),
                       fmt::format("bad value for '{}': {}", name, error.diagnostic().message));
     }
   }
 
-  std::string suggestion_for(std::string_view name) const {
-    const auto last_part = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
-    std::vector<std::string_view> names;
-    for (const auto& [known, reader] : readers_) {
-      if (last_part(known) == last_part(name)) return fmt::format("did you mean '{}'?", known);
-      names.push_back(known);
+  void read_rules(const toml::node& node, std::vector<RegionRule>& rules) const {
+    if (!node.is_array_of_tables()) throw UserError("each region has a table of its own, headed [[region]]");
+    for (const toml::node& element : *node.as_array()) {
+      const toml::table& table = *element.as_table();
+      RegionRule& rule = rules.emplace_back(RegionRule{position_of(table.source())});
+      read_table(table, "region.", readers_of(rule));
+      if (rule.file.empty() || table.contains("pin") == table.contains("skip")) {
+        throw UserError(rule.position, "a region needs 'at', and either 'skip' or 'pin'");
+      }
     }
-    return suggest_name(name, names);
   }
 
   FileName name_;
-  Readers readers_;
 };
 
 }  // namespace
 
-Settings load_settings(const std::filesystem::path& presets, const std::string& config) {
+bool RegionRule::covers(const std::filesystem::path& source, int source_line) const {
+  const std::string whole = '/' + std::filesystem::absolute(source).lexically_normal().string();
+  const bool is_in_file = whole.ends_with('/' + file.lexically_normal().string());
+  return is_in_file && (line == 0 || line == source_line);
+}
+
+const RegionRule* rule_for(const Settings& settings, const std::filesystem::path& file, int line) {
+  const RegionRule* last = nullptr;
+  for (const RegionRule& rule : settings.region_rules) {
+    if (rule.covers(file, line)) last = &rule;
+  }
+  return last;
+}
+
+Settings load_settings(const std::filesystem::path& presets, const std::string& config,
+                       const std::filesystem::path& project) {
   Settings settings;
-  SettingsFile(presets / "default.toml", settings).read();
+  SettingsFile(presets / "default.toml").read_into(settings);
   const std::filesystem::path preset = presets / (config + ".toml");
   const bool is_preset = config.find('/') == std::string::npos && std::filesystem::exists(preset);
-  SettingsFile(is_preset ? preset : std::filesystem::path(config), settings).read();
+  std::error_code absent;
+  if (!project.empty() && !std::filesystem::equivalent(project, config, absent))
+    SettingsFile(project).read_into(settings);
+  if (config != "default") SettingsFile(is_preset ? preset : std::filesystem::path(config)).read_into(settings);
   return settings;
 }
 

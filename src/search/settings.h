@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "support/position.h"
 #include "support/units.h"
 
 namespace acctune::search {
@@ -14,6 +16,28 @@ namespace acctune::search {
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
+};
+
+/// The [program] table: defaults for the options of `tune` that say what to build and run.
+struct ProgramSettings {
+  std::vector<std::string> sources;
+  std::vector<std::string> flags;
+  std::string executable;
+  std::string build;                             ///< A folder with compile_commands.json.
+  std::vector<std::vector<std::string>> inputs;  ///< The program's arguments, for each input.
+  std::string standard_input;
+  std::string check_with;
+};
+
+/// A [[region]] table: kernels that are not searched.
+struct RegionRule {
+  Position position;  ///< Of the table.
+  std::filesystem::path file;
+  int line = 0;     ///< 0: all of the file.
+  std::string pin;  ///< The schedule to use. Empty: the kernels are left as they are.
+
+  /// `file` may leave out the leading folders of `source`.
+  bool covers(const std::filesystem::path& source, int source_line) const;
 };
 
 struct Settings {
@@ -33,11 +57,18 @@ struct Settings {
   size_t confirmation_runs = 0;
   double allowed_slowdown = 0;
   Tolerance output_tolerance;
+  std::vector<std::string> compared_files;  ///< That the program writes.
+  std::vector<RegionRule> region_rules;
+  ProgramSettings program;
 };
 
-/// The preset `default`, changed by what `config` says: that is the name of a preset, or else a TOML file.
+/// The last rule that covers the place, or null.
+const RegionRule* rule_for(const Settings& settings, const std::filesystem::path& file, int line);
+
+/// The preset `default`, changed by the file `project` if one is named, and then by `config`: a preset or a TOML file.
 /// Throws UserError, with the line, for a key that is unknown or a value that is out of range.
-Settings load_settings(const std::filesystem::path& presets, const std::string& config = "default");
+Settings load_settings(const std::filesystem::path& presets, const std::string& config = "default",
+                       const std::filesystem::path& project = {});
 
 /// Such as "90", "90s", "1.5m", "2h" or "500ms". Throws UserError.
 Microseconds parse_duration(std::string_view text);

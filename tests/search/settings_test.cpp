@@ -54,6 +54,40 @@ TEST(Settings, MistakesNameTheirLineAndTheFix) {
   EXPECT_THAT(refusal_of("\nbudget = 60s"), HasSubstr("mine.toml:2:"));
 }
 
+TEST(Settings, RegionsAreFoundByTheEndOfTheirPathAndTheLastRuleWins) {
+  const Settings settings = load_text(
+      "[[region]]\nat = 'solver.c'\nskip = true\n"
+      "[[region]]\nat = './src/solver.c:16'\npin = '0 gang vector(64)'\n");
+  EXPECT_EQ(rule_for(settings, "/home/src/solver.c", 16)->pin, "0 gang vector(64)");
+  EXPECT_EQ(rule_for(settings, "src/solver.c", 17)->position.line, 1);
+  EXPECT_EQ(rule_for(settings, "other/solver.c", 16)->pin, "");
+  EXPECT_EQ(rule_for(settings, "src/my_solver.c", 16), nullptr);
+}
+
+TEST(Settings, MistakesInTheProgramAndItsRegionsNameTheirLine) {
+  EXPECT_THAT(refusal_of("[program]\nsorces = ['a.c']"), AllOf(HasSubstr(":2:1"), HasSubstr("'program.sources'?")));
+  EXPECT_THAT(refusal_of("[program]\nsources = 'a.c'"), AllOf(HasSubstr(":2:"), HasSubstr("a list such as")));
+  EXPECT_THAT(refusal_of("[program]\ninputs = ['-n', '4']"), HasSubstr("a list of arguments for each input"));
+  EXPECT_THAT(refusal_of("[[region]]\nat = 'a.c:1'\nskpi = true"),
+              AllOf(HasSubstr(":3:1"), HasSubstr("'region.skip'?")));
+  EXPECT_THAT(refusal_of("[[region]]\nat = 'a.c:one'\nskip = true"), AllOf(HasSubstr(":2:"), HasSubstr("solver.c:16")));
+  EXPECT_THAT(refusal_of("[[region]]\nat = 'a.c'\npin = 'fast'"), HasSubstr(":3:"));
+  EXPECT_THAT(refusal_of("\n[[region]]\nat = 'a.c'"), AllOf(HasSubstr(":2:"), HasSubstr("either 'skip' or 'pin'")));
+  EXPECT_THAT(refusal_of("[region]\nat = 'a.c'"), HasSubstr("headed [[region]]"));
+}
+
+TEST(Settings, TheProjectsFileLiesBetweenTheDefaultsAndThePreset) {
+  const test::Workspace workspace;
+  workspace.write("acctune.toml", "budget = '7m'\nseed = 9\nprogram.inputs = [['-n', 64], []]");
+  const auto with = [&](const std::string& config) {
+    return load_settings(test::in_repository("configs"), config, workspace.path("acctune.toml"));
+  };
+  EXPECT_EQ(with("default").budget, 7min);
+  EXPECT_EQ(with("quick").budget, load("quick").budget);
+  EXPECT_EQ(with("quick").seed, 9);
+  EXPECT_THAT(with("quick").program.inputs, testing::ElementsAre(test::Words{"-n", "64"}, test::Words{}));
+}
+
 TEST(Settings, Durations) {
   EXPECT_EQ(parse_duration("1.5m"), 90s);
   EXPECT_EQ(parse_duration("500ms"), 500ms);

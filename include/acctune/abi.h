@@ -58,8 +58,16 @@ enum acctune_item_flag {
   ACCTUNE_FINALIZE = 4,
   ACCTUNE_IF_PRESENT = 8,
   ACCTUNE_READ_ONLY = 16, /* A const object: never copied back. */
-  ACCTUNE_SCALAR = 32     /* On a compute construct, it is reached only as a SharedScalar parameter. */
+  ACCTUNE_SCALAR = 32,    /* On a compute construct, it is reached only as a SharedScalar parameter. */
+  /* For messages, `dimensions` holds `rank` more entries, with the whole Fortran array's lower bounds, extents and
+     strides. They are outermost first too. The address that a region gets is that of the array's first element. */
+  ACCTUNE_HAS_BOUNDS = 64
 };
+
+/* A flag: the item's `pointer` is the first word of a Fortran descriptor of this size, whose bounds are attached too.
+ */
+#define ACCTUNE_DESCRIPTOR_SHIFT 16
+#define ACCTUNE_DESCRIPTOR(bytes) ((bytes) << ACCTUNE_DESCRIPTOR_SHIFT)
 
 struct acctune_dimension {
   long lower;

@@ -70,10 +70,15 @@ struct Function {
   Procedure code;
 };
 
+/// How a file's lines are laid out.
+enum class Notation : std::uint8_t { C, FreeForm, FixedForm };
+
 struct SourceFile {
   std::string path;           ///< As positions spell it.
   std::string absolute_path;  ///< Where it was when it was compiled.
   std::string hash;           ///< content_hash of its bytes, to notice later edits.
+  Notation notation = Notation::C;
+  int columns = 0;  ///< The longest line that its compiler takes, or 0 for any.
 };
 
 enum class Language : std::uint8_t { C, Cxx, Fortran };

@@ -53,7 +53,7 @@ auto fields(Region& x) {
 auto fields(Function& x) {
   return std::tie(x.symbol, x.name, x.is_internal, x.position, x.parameters, x.result, x.code);
 }
-auto fields(SourceFile& x) { return std::tie(x.path, x.absolute_path, x.hash); }
+auto fields(SourceFile& x) { return std::tie(x.path, x.absolute_path, x.hash, x.notation, x.columns); }
 auto fields(Module& x) { return std::tie(x.language, x.files, x.regions, x.functions); }
 
 auto fields(host::Term& x) { return std::tie(x.form, x.type, x.first, x.second, x.number); }
@@ -127,6 +127,12 @@ class Reader {
   void read(const json& from, T& record) {
     size_t next = 0;
     std::apply([&](auto&... field) { (read(from.at(next++), field), ...); }, fields(record));
+  }
+  /// The first release stored only the first three fields.
+  void read(const json& from, SourceFile& file) {
+    json whole = from;
+    if (whole.size() == 3) whole.insert(whole.end(), {0, 0});
+    read<SourceFile>(whole, file);
   }
   template <class T>
   void read(const json& from, std::vector<T>& list) {

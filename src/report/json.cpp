@@ -11,7 +11,44 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
-/// The name of every field, given once for both directions.
+/// The name of every field, given once for both directions. Those after `added()` came after the first release, so a
+/// stored report may lack them.
+template <class Archive>
+void describe(Archive& json, Roofline& roofline) {
+  json.field("bytes", roofline.bytes);
+  json.field("operations", roofline.operations);
+  json.field("is_estimate", roofline.is_estimate);
+  json.field("fits_cache", roofline.fits_cache);
+  json.field("bound", roofline.bound);
+  json.template time<Microseconds>("floor_us", roofline.floor);
+  json.field("bytes_per_second", roofline.bytes_per_second);
+  json.field("operations_per_second", roofline.operations_per_second);
+  json.field("before_share", roofline.before_share);
+  json.field("after_share", roofline.after_share);
+}
+
+template <class Archive>
+void describe(Archive&& json, Breakdown& spent) {
+  json.template time<Milliseconds>("kernels_ms", spent.kernels);
+  json.template time<Milliseconds>("transfers_ms", spent.transfers);
+  json.template time<Milliseconds>("host_ms", spent.host);
+  json.template time<Milliseconds>("start_up_ms", spent.start_up);
+}
+
+template <class Archive>
+void describe(Archive& json, Fact& fact) {
+  json.field("name", fact.name);
+  json.field("value", fact.value);
+}
+
+template <class Archive>
+void describe(Archive& json, OtherBuild& build) {
+  json.field("change", build.change);
+  json.template time<Milliseconds>("wall_ms", build.wall);
+  json.field("kept", build.is_kept);
+  json.field("verdict", build.verdict);
+}
+
 template <class Archive>
 void describe(Archive& json, Region& region) {
   json.field("file", region.file);
@@ -28,6 +65,16 @@ void describe(Archive& json, Region& region) {
   json.field("after_schedule", region.after_schedule);
   json.field("directives_schedule", region.directives_schedule);
   json.field("notes", region.notes);
+  json.added();
+  json.field("reasons", region.reasons);
+  json.field("diff", region.diff);
+  json.field("code", region.code);
+  json.template times<Microseconds>("history_us", region.history);
+  json.field("search_end", region.search_end);
+  json.optional("roofline", region.roofline);
+  json.field("before_joules", region.before_joules);
+  json.field("after_joules", region.after_joules);
+  json.optional("fast_math_error", region.fast_math_error);
 }
 
 template <class Archive>
@@ -83,6 +130,16 @@ void describe(Archive& json, Report& report) {
   json.list("regions", report.regions);
   json.field("notes", report.notes);
   json.field("patch", report.patch);
+  json.added();
+  json.child("samples").template times<Milliseconds>("before_ms", report.samples.before);
+  json.child("samples").template times<Milliseconds>("after_ms", report.samples.after);
+  json.child("samples").template times<Milliseconds>("directives_ms", report.samples.directives);
+  describe(json.child("spent").child("before"), report.spent_before);
+  describe(json.child("spent").child("after"), report.spent_after);
+  describe(json.child("spent").child("directives"), report.spent_directives);
+  json.list("setup", report.setup);
+  json.child("check_with").field("command", report.other_compiler);
+  json.child("check_with").list("builds", report.other_builds);
 }
 
 struct Writer {
@@ -95,6 +152,21 @@ struct Writer {
   template <class Unit>
   void time(const char* name, Microseconds value) const {
     field(name, Unit(value).count());
+  }
+  template <class Unit>
+  void times(const char* name, const std::vector<Microseconds>& values) const {
+    Json& array = (*object)[name] = Json::array();
+    for (const Microseconds value : values) array.push_back(Unit(value).count());
+  }
+  void added() const {}
+  void optional(const char* name, std::optional<double> value) const {
+    if (value) field(name, *value);
+  }
+  template <class Element>
+  void optional(const char* name, std::optional<Element>& value) const {
+    if (!value) return;
+    Writer element = child(name);
+    describe(element, *value);
   }
   void bytes(const char* name, Bytes value) const { field(name, value.count()); }
   Writer child(const char* name) const { return {&(*object)[name]}; }
@@ -110,19 +182,43 @@ struct Writer {
 
 struct Reader {
   const Json* object;
+  bool may_lack_fields = false;
+
+  void added() { may_lack_fields = true; }
+  bool lacks(const char* name) const { return may_lack_fields && !object->contains(name); }
 
   template <class Value>
   void field(const char* name, Value& value) const {
-    object->at(name).get_to(value);
+    if (!lacks(name)) object->at(name).get_to(value);
   }
   template <class Unit>
   void time(const char* name, Microseconds& value) const {
-    value = Unit(object->at(name).get<double>());
+    if (!lacks(name)) value = Unit(object->at(name).get<double>());
   }
-  void bytes(const char* name, Bytes& value) const { value = Bytes(object->at(name).get<std::uint64_t>()); }
-  Reader child(const char* name) const { return {&object->at(name)}; }
+  template <class Unit>
+  void times(const char* name, std::vector<Microseconds>& values) const {
+    if (lacks(name)) return;
+    for (const Json& stored : object->at(name)) values.emplace_back(Unit(stored.get<double>()));
+  }
+  void optional(const char* name, std::optional<double>& value) const {
+    if (object->contains(name)) field(name, value.emplace());
+  }
+  template <class Element>
+  void optional(const char* name, std::optional<Element>& value) const {
+    if (!object->contains(name)) return;
+    Reader element = child(name);
+    describe(element, value.emplace());
+  }
+  void bytes(const char* name, Bytes& value) const {
+    if (!lacks(name)) value = Bytes(object->at(name).get<std::uint64_t>());
+  }
+  Reader child(const char* name) const {
+    static const Json nothing = Json::object();
+    return {lacks(name) ? &nothing : &object->at(name), may_lack_fields};
+  }
   template <class Element>
   void list(const char* name, std::vector<Element>& values) const {
+    if (lacks(name)) return;
     for (const Json& stored : object->at(name)) {
       Reader element{&stored};
       describe(element, values.emplace_back());

@@ -2,12 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "support/units.h"
 
 namespace acctune::report {
+
+/// A launch's work beside the device's measured limits.
+struct Roofline {
+  double bytes = 0;
+  double operations = 0;
+  bool is_estimate = false;  ///< The data decides what is touched, so whole arrays are counted and shares are bounds.
+  bool fits_cache = false;
+  std::string bound;     ///< "memory", "compute" or "launch".
+  Microseconds floor{};  ///< The least time that those limits allow.
+  double bytes_per_second = 0;
+  double operations_per_second = 0;  ///< For this kernel's mix of operations.
+  double before_share = 0;
+  double after_share = 0;
+};
 
 /// One kernel of a compute region. Times are for one launch.
 struct Region {
@@ -24,7 +39,16 @@ struct Region {
   std::string before_schedule;
   std::string after_schedule;
   std::string directives_schedule;
-  std::vector<std::string> notes;  ///< Such as why it was left as it was, or how far it was checked.
+  std::vector<std::string> notes;     ///< Such as why it was left as it was, or how far it was checked.
+  std::vector<std::string> reasons;   ///< Why the database's schedule is faster, in plain words.
+  std::string diff;                   ///< Its part of the patch.
+  std::string code;                   ///< Generated for the database's schedule.
+  std::vector<Microseconds> history;  ///< Each trial's replayed launch, in order; 0 for one that failed.
+  std::string search_end;             ///< Why the search ended.
+  std::optional<Roofline> roofline;
+  double before_joules = 0;  ///< 0: not measured.
+  double after_joules = 0;
+  std::optional<double> fast_math_error;
 };
 
 /// The whole program's time, in one way of measuring it.
@@ -32,6 +56,37 @@ struct Times {
   Microseconds before{};
   Microseconds after{};
   Microseconds directives{};
+};
+
+/// The runs behind Report::program.
+struct Samples {
+  std::vector<Microseconds> before;
+  std::vector<Microseconds> after;
+  std::vector<Microseconds> directives;
+};
+
+/// The parts of one version's wall time.
+struct Breakdown {
+  Microseconds kernels{};
+  Microseconds transfers{};
+  Microseconds host{};
+  Microseconds start_up{};  ///< Of the device.
+
+  Microseconds total() const { return kernels + transfers + host + start_up; }
+};
+
+/// A line on the hardware, the versions or the command.
+struct Fact {
+  std::string name;
+  std::string value;
+};
+
+/// One build with the user's own compiler.
+struct OtherBuild {
+  std::string change;   ///< What it adds to the changes that were kept before it.
+  Microseconds wall{};  ///< 0 if it was not timed.
+  bool is_kept = false;
+  std::string verdict;
 };
 
 struct Copies {
@@ -80,6 +135,13 @@ struct Report {
   std::vector<Region> regions;
   std::vector<std::string> notes;  ///< Masked output, skipped checks, directives left alone, advice.
   std::string patch;
+  Samples samples;
+  Breakdown spent_before;
+  Breakdown spent_after;
+  Breakdown spent_directives;
+  std::vector<Fact> setup;
+  std::string other_compiler;  ///< The command of --check-with.
+  std::vector<OtherBuild> other_builds;
 };
 
 }  // namespace acctune::report

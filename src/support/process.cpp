@@ -98,10 +98,11 @@ pid_t start(const Command& command, const FileActions& actions) {
   return child;
 }
 
-/// Waits until the child has ended, without reaping it, or until the deadline. Returns whether it ended.
-bool ends_by(pid_t child, Clock::time_point deadline) {
+/// Waits until the child has ended, without reaping it, or until it is to be killed. Returns whether it ended.
+bool ends_in_time(pid_t child, const Command& command) {
   const auto start = Clock::now();
-  for (auto now = start; now < deadline; now = Clock::now()) {
+  const auto deadline = command.timeout ? start + *command.timeout : Clock::time_point::max();
+  for (auto now = start; now < deadline && (command.abandon == nullptr || !*command.abandon); now = Clock::now()) {
     siginfo_t info{};
     if (::waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0) return true;
     // The pause is a small share of the time so far, so it hardly shows in a measured wall time.
@@ -134,7 +135,7 @@ void kill_tree(pid_t root) {
 
 Outcome finish(pid_t child, const Command& command) {
   Outcome outcome;
-  outcome.timed_out = command.timeout && !ends_by(child, Clock::now() + *command.timeout);
+  outcome.timed_out = (command.timeout || command.abandon != nullptr) && !ends_in_time(child, command);
   if (outcome.timed_out) kill_tree(child);
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {

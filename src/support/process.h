@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <filesystem>
 #include <map>
@@ -16,7 +17,8 @@ struct Command {
   std::filesystem::path folder;                                   ///< Empty: our working folder.
   std::filesystem::path input = "/dev/null";                      ///< Empty: our standard input.
   bool capture_output = true;                                     ///< False: it writes to our streams.
-  std::optional<std::chrono::milliseconds> timeout;               ///< It is killed after this long.
+  std::optional<std::chrono::milliseconds> timeout;               ///< It is killed after this long,
+  const std::atomic<bool>* abandon = nullptr;                     ///< or as soon as this is true.
 };
 
 struct Outcome {

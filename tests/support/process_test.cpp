@@ -57,5 +57,10 @@ TEST(Process, ATimeoutEndsGrandchildrenToo) {
   EXPECT_FALSE(is_running(grandchild));
 }
 
+TEST(Process, AnAbandonedCommandIsKilled) {
+  const std::atomic<bool> abandon = true;
+  EXPECT_EQ(run({.arguments = {"sleep", "600"}, .abandon = &abandon}).signal, SIGKILL);
+}
+
 }  // namespace
 }  // namespace acctune

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view kBlanks = " \t\f";
 constexpr size_t kMarkColumn = 5;
+constexpr int kCardColumns = 72;
 
 size_t skip_blanks(std::string_view line, size_t from) {
   return std::min(line.find_first_not_of(kBlanks, from), line.size());
@@ -62,7 +63,9 @@ FortranLine fixed_fields(LineKind kind, std::string_view line, size_t sentinel, 
     fields.is_marked = kMarkColumn < line.size() && !is_one_of(line, kMarkColumn, " 0");
   }
   fields.label = line.substr(0, std::min(tab, kMarkColumn)).substr(sentinel);
-  const size_t limit = layout.columns > 0 ? first_column + layout.columns - (kMarkColumn + 1) : line.size();
+  // A line that serves both forms, as those of openacc_lib.h do, has its '&' in column 73 whatever the limit.
+  const int columns = line.size() == kCardColumns + 1 && line.ends_with('&') ? kCardColumns : layout.columns;
+  const size_t limit = columns > 0 ? first_column + columns - (kMarkColumn + 1) : line.size();
   fields.begin = std::min(first_column, line.size());
   fields.end = std::min(limit, line.size());
   fields.padding = limit - std::min(std::max(fields.end, first_column), limit);

@@ -1,6 +1,20 @@
 #include "runtime/data/attachments.h"
 
 namespace acctune::runtime {
+namespace {
+
+/// The words behind the pointer in its Fortran descriptor, if all of that is present.
+std::vector<HostAddress> bounds_of(const Item& item, const Entry& holder) {
+  const HostRange descriptor{address_of(item.pointer), static_cast<size_t>(item.flags) >> ACCTUNE_DESCRIPTOR_SHIFT};
+  std::vector<HostAddress> words;
+  if (!holder.host.contains(descriptor)) return words;
+  for (HostAddress word = descriptor.begin + kPointerBytes; word < descriptor.end(); word += kPointerBytes) {
+    words.push_back(pointer_at(word));
+  }
+  return words;
+}
+
+}  // namespace
 
 bool Attacher::attach(const Item& item, HostAddress target) {
   PresentTable& table = operation_.context.table;
@@ -14,12 +28,13 @@ bool Attacher::attach(const Item& item, HostAddress target) {
 
   data.entry->expose();
   Attachment& attachment = cell.entry->attachments[pointer];
-  if (attachment.count > 0 && attachment.value == value) {
-    ++attachment.count;
-    return true;
-  }
-  attachment = {value, 1};
-  write(cell, value);
+  std::vector<HostAddress> bounds = bounds_of(item, *cell.entry);
+  const bool is_attached = attachment.count > 0 && attachment.value == value;
+  attachment.count = is_attached ? attachment.count + 1 : 1;
+  if (is_attached && attachment.bounds == bounds) return true;
+  attachment.value = value;
+  attachment.bounds = std::move(bounds);
+  write(cell, value, attachment.bounds);
   operation_.log.pointed("attach", item, value);
   return true;
 }
@@ -33,11 +48,11 @@ void Attacher::detach(const Item& item) {
   if (--attachment->second.count > 0 && (item.flags & ACCTUNE_FINALIZE) == 0) return;
   cell.entry->attachments.erase(attachment);
   if (!cell.entry->is_referenced()) return;
-  write(cell, pointer_at(pointer));
+  write(cell, pointer_at(pointer), bounds_of(item, *cell.entry));
   operation_.log.pointed("detach", item, pointer_at(pointer));
 }
 
-void Attacher::write(const Located& cell, DeviceAddress value) {
+void Attacher::write(const Located& cell, DeviceAddress value, std::span<const HostAddress> bounds) {
   if (cell.entry != holder_ || cell.device != first_cell_ + values_.size() * kPointerBytes) {
     flush();
     holder_ = cell.entry;
@@ -46,6 +61,7 @@ void Attacher::write(const Located& cell, DeviceAddress value) {
   operation_.use(*cell.entry);
   cell.entry->note_write();
   values_.push_back(value);
+  values_.insert(values_.end(), bounds.begin(), bounds.end());
 }
 
 void Attacher::flush() {

@@ -1,6 +1,7 @@
 // Attach and detach actions (OpenACC 3.3, section 2.7.2).
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "runtime/operation.h"
@@ -20,7 +21,7 @@ class Attacher {
   void flush();
 
  private:
-  void write(const Located& cell, DeviceAddress value);
+  void write(const Located& cell, DeviceAddress value, std::span<const HostAddress> bounds);
 
   Operation& operation_;
   const Entry* holder_ = nullptr;

@@ -21,6 +21,7 @@ using ScalarBytes = decltype(codegen::Argument::value);
 struct Attachment {
   DeviceAddress value = 0;
   int count = 0;
+  std::vector<HostAddress> bounds;  ///< The words that follow it in a Fortran descriptor, as the device has them.
 };
 
 /// Memory that an entry has from a placement plan, in place of its own.

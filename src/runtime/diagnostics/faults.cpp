@@ -1,11 +1,14 @@
 #include "runtime/diagnostics/faults.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <cstring>
+
+#include <fmt/format.h>
 
 #include "runtime/queue/queues.h"
 
@@ -15,7 +18,7 @@ namespace {
 constexpr std::string_view kCheckAdvice = "Run with ACCTUNE_CHECK=1 to find a bad access and its line.";
 constexpr std::string_view kUncheckedAdvice =
     "What that cannot find is a null pointer, a host address in deviceptr, or a pointer in a record whose data is\n"
-    "  not on the device. For the last, add a clause such as copy(s.p[0:LENGTH]).";
+    "  not on the device. For the last, add a clause such as copy(s.p[0:LENGTH]), or copy(s%p) in Fortran.";
 
 std::string describe_schedule(const Plan& plan) {
   return fmt::format("{} schedule \"{}\"", plan.is_tuned() ? "tuned" : "default", to_string(plan.schedule));
@@ -40,6 +43,40 @@ std::string describe_access(const codegen::Fault& fault, const codegen::FaultSit
   };
   return fmt::format("'{0}' is accessed at index {1}, outside {0}[{2}:{3}], which is what the device has of it", name,
                      index_at(fault.address), index_at(extent.begin), index_at(extent.end) - index_at(extent.begin));
+}
+
+/// The dimensions of the whole array, outermost first. Without them it counts as one row that begins at 1.
+std::vector<acctune_dimension> bounds_of(const std::string& name, std::span<const Item> items, int element_size) {
+  for (const Item& item : items) {
+    if ((item.flags & ACCTUNE_HAS_BOUNDS) == 0 || ::strncasecmp(item.name, name.c_str(), name.size()) != 0) continue;
+    const std::string_view rest = item.name + name.size();
+    if (rest.empty() || (rest.find_first_of("( ") == 0 && rest.find('%') == std::string_view::npos)) {
+      return {item.dimensions + item.rank, item.dimensions + 2 * item.rank};
+    }
+  }
+  return {{.lower = 1, .stride = element_size}};
+}
+
+std::string describe_fortran_access(const codegen::Fault& fault, const std::string& name,
+                                    const codegen::Argument& argument, std::span<const acctune_dimension> bounds) {
+  const auto subscripts_at = [&](DeviceAddress address) {
+    auto offset = static_cast<std::int64_t>(address - argument.get<DeviceAddress>());
+    std::vector<std::int64_t> subscripts;
+    for (const acctune_dimension& dimension : bounds) {
+      const std::int64_t stride = std::max<std::int64_t>(dimension.stride, 1);
+      const std::int64_t steps = (offset < 0 ? offset - stride + 1 : offset) / stride;
+      subscripts.insert(subscripts.begin(), dimension.lower + steps);
+      offset -= steps * stride;
+    }
+    return fmt::to_string(fmt::join(subscripts, ", "));
+  };
+  // An address does not tell which subscript was too large, so the last one takes the excess.
+  return fmt::format(
+      fmt::runtime(bounds.size() == 1
+                       ? "'{0}' is accessed at index {1}, outside {0}({2}:{3}), {4}"
+                       : "'{0}' is accessed where {0}({1}) would lie, outside {0}({2}) to {0}({3}), {4}"),
+      name, subscripts_at(fault.address), subscripts_at(argument.extent.begin), subscripts_at(argument.extent.end - 1),
+      "which is what the device has of it");
 }
 
 constexpr std::array kCrashSignals{SIGSEGV, SIGBUS, SIGFPE};
@@ -85,13 +122,18 @@ void install_crash_handler() {
 
 }  // namespace
 
-void fail_with(const codegen::Fault& fault, const Plan& plan, const Region& region, codegen::Arguments arguments) {
+void fail_with(const codegen::Fault& fault, const Plan& plan, const Region& region, codegen::Arguments arguments,
+               std::span<const Item> items) {
   const codegen::FaultSite& site = plan.variant->code.fault_sites.at(fault.site - 1);
   const std::string where =
       fmt::format("In the kernel {} from {}:{}, with the {}.", plan.kernel->name, plan.kernel->position.file.path(),
                   plan.kernel->position.line, describe_schedule(plan));
   if (!site.message.empty()) throw UserError(site.position, site.message, where);
   const std::string& name = region.outline.parameters[site.parameter].name;
+  if (region.language == ir::Language::Fortran) {
+    const std::vector<acctune_dimension> bounds = bounds_of(name, items, site.element_size);
+    throw UserError(site.position, describe_fortran_access(fault, name, arguments[site.parameter], bounds), where);
+  }
   throw UserError(site.position, describe_access(fault, site, name, arguments[site.parameter]), where);
 }
 

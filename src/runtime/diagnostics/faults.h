@@ -7,7 +7,7 @@ namespace acctune::runtime {
 
 /// Throws the failed assertion or bad access that a kernel recorded.
 [[noreturn]] void fail_with(const codegen::Fault& fault, const Plan& plan, const Region& region,
-                            codegen::Arguments arguments);
+                            codegen::Arguments arguments, std::span<const Item> items);
 
 /// Throws a GPU's fault again, naming the kernel or the kernels that it may have come from.
 [[noreturn]] void fail_with(const DeviceFault& fault, Context& context, const Caller& caller);

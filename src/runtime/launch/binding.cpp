@@ -164,10 +164,10 @@ void Binding::bind_array(size_t parameter, const acctune_argument& given) {
   if (section && section->bytes.begin >= section->bytes.end) return;
   if (!section || given.must_be_present != 0) {
     fail_not_present(operation_, item_for(parameter, ACCTUNE_PRESENT, {}), {pointer, 0},
-                     fmt::format("{} Add a clause such as copy({}[0:LENGTH]), or map it first.",
+                     fmt::format("{} Add a clause such as copy({}{}), or map it first.",
                                  section ? "The construct has default(present)."
                                          : "Its subscripts do not show which part the region uses.",
-                                 name));
+                                 name, region_.language == ir::Language::Fortran ? "(1:LENGTH)" : "[0:LENGTH]"));
   }
   const auto [begin, end] = section->bytes;
   implied_.push_back({parameter, {pointer + begin, static_cast<size_t>(end - begin)}, *section});
@@ -266,9 +266,9 @@ void Binding::bind_global(size_t parameter) {
   if (place.entry == nullptr) {
     if (global.is_constant == 0 || range.bytes == 0) {
       fail_not_present(operation_, item, range,
-                       fmt::format("A routine that the region calls uses it. Add '#pragma acc declare create({0})' "
+                       fmt::format("A routine that the region calls uses it. Add '{1} declare create({0})' "
                                    "after its definition, and 'update device({0})' when it changes.",
-                                   global.name));
+                                   global.name, region_.language == ir::Language::Fortran ? "!$acc" : "#pragma acc"));
     }
     place = enter(operation_, {&item, 1}, Holder::Program).front().place;
     operation_.queue.wait();  // Other queues will take it to be there.

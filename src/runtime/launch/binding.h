@@ -15,6 +15,7 @@ class Binding {
   Binding(Operation& operation, const Region& region, std::span<const Item> items, const acctune_argument* given);
 
   std::span<codegen::Argument> arguments() { return arguments_; }
+  std::span<const Item> items() const { return items_; }
   /// A line for each argument that leads into present data.
   std::string describe_entries() const;
 

@@ -49,7 +49,8 @@ class Execution {
     // A fault record does not say which kernel left it, so a kernel that can leave one is waited for.
     if (plan->variant->code.fault_sites.empty() && !context_.planner.is_checked()) return;
     queue_.wait();
-    if (const auto fault = queue_.launcher().take_fault()) fail_with(*fault, *plan, region_, binding_.arguments());
+    if (const auto fault = queue_.launcher().take_fault())
+      fail_with(*fault, *plan, region_, binding_.arguments(), binding_.items());
   }
 
  private:

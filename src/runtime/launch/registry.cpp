@@ -79,6 +79,7 @@ Region outline(Module& home, size_t index) {
     if (&module == &home) region.home = region.modules.size();
     region.modules.push_back(module.bytes());
   }
+  region.language = home.read().language;
   region.outline = codegen::outline_region(read, 0, index);
   for (const ir::Parameter& parameter : source.parameters) region.live_after.push_back(parameter.live_after);
   for (const codegen::OutlineParameter& parameter : region.outline.parameters) {
@@ -121,6 +122,7 @@ void add_declaration(const acctune_site& site, std::span<const Item> items) {
   const std::scoped_lock lock(registry().mutex);
   Declaration& added = registry().declarations.emplace_back(Declaration{{"declare directive", &site}});
   for (Item item : items) {
+    item.flags &= ~ACCTUNE_HAS_BOUNDS;
     item.dimensions = added.dimensions.emplace_back(item.dimensions, item.dimensions + item.rank).data();
     added.items.push_back(item);
   }

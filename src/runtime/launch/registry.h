@@ -19,6 +19,7 @@ struct Region {
   std::vector<std::string_view> modules;  ///< All that were registered when it was outlined, in that order,
   size_t home = 0;                        ///< and which of them holds it.
   ir::Construct construct = ir::Construct::Parallel;
+  ir::Language language = ir::Language::C;
   codegen::Outline outline;
   std::vector<bool> live_after;                ///< By Host parameter.
   std::vector<const acctune_global*> globals;  ///< By parameter; null but for a Global.

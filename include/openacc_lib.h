@@ -1,5 +1,6 @@
 ! The OpenACC 3.3 runtime library, for either source form.
-! A count of bytes may be an integer of any kind.
+! A count of bytes may be an integer of any kind. What takes a variable
+! or gives a logical is not bind(c), which -std=f2008 would refuse.
 
       integer, parameter :: openacc_version = 202211
       integer, parameter :: acc_device_kind = 4
@@ -56,10 +57,9 @@
       procedure(acctune_count), bind(c) :: acc_get_device_num
       procedure(acctune_setting), bind(c) :: acc_get_device_type
       interface
-        pure function acc_on_device(dev_type) result(is) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: dev_type
-          logical(4) :: is
+        pure function acc_on_device(dev_type) result(is)
+          integer(4), value :: dev_type
+          logical :: is
         end function
         function acc_get_property(dev_num, dev_type, property) bind(c)
           use, intrinsic :: iso_c_binding
@@ -69,10 +69,9 @@
       end interface
       interface acc_get_property_string
         subroutine acctune_f_get_property_string                        &
-     &    (dev_num, dev_type, property, string) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: dev_num, dev_type, property
-          character(*, c_char), intent(out) :: string
+     &    (dev_num, dev_type, property, string)
+          integer(4), value :: dev_num, dev_type, property
+          character(*), intent(out) :: string
         end subroutine
       end interface
 
@@ -137,136 +136,177 @@
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: async_arg, dev_num
         end subroutine
-        function acc_async_test(wait_arg) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: wait_arg
-          logical(4) :: acc_async_test
+        function acc_async_test(wait_arg)
+          integer(4), value :: wait_arg
+          logical :: acc_async_test
         end function
-        function acc_async_test_device(wait_arg, dev_num) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: wait_arg, dev_num
-          logical(4) :: acc_async_test_device
+        function acc_async_test_device(wait_arg, dev_num)
+          integer(4), value :: wait_arg, dev_num
+          logical :: acc_async_test_device
         end function
-        function acc_async_test_all() bind(c)
-          use, intrinsic :: iso_c_binding
-          logical(4) :: acc_async_test_all
+        function acc_async_test_all()
+          logical :: acc_async_test_all
         end function
-        function acc_async_test_all_device(dev_num) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: dev_num
-          logical(4) :: acc_async_test_all_device
+        function acc_async_test_all_device(dev_num)
+          integer(4), value :: dev_num
+          logical :: acc_async_test_all_device
         end function
       end interface
       interface acc_wait_any
-        function acctune_f_wait_any(count, wait_arg) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: count
-          integer(c_int), intent(in) :: wait_arg(*)
-          integer(c_int) :: acctune_f_wait_any
+        function acctune_f_wait_any(count, wait_arg)
+          integer(4), value :: count
+          integer(4), intent(in) :: wait_arg(*)
+          integer(4) :: acctune_f_wait_any
         end function
       end interface
       interface acc_wait_any_device
-        function acctune_f_wait_any_device                              &
-     &    (count, wait_arg, dev_num) bind(c)
-          use, intrinsic :: iso_c_binding
-          integer(c_int), value :: count, dev_num
-          integer(c_int), intent(in) :: wait_arg(*)
-          integer(c_int) :: acctune_f_wait_any_device
+        function acctune_f_wait_any_device(count, wait_arg, dev_num)
+          integer(4), value :: count, dev_num
+          integer(4), intent(in) :: wait_arg(*)
+          integer(4) :: acctune_f_wait_any_device
         end function
       end interface
 
 ! Present data: a variable, or its first element and a count of bytes.
 ! On a queue, _w_ routines take the whole and _p_ routines a part.
-      abstract interface
-        subroutine acctune_data(data_arg, bytes) bind(c)
+! They share no abstract interface, with which gfortran 12 may pass an
+! address in place of a descriptor.
+      interface acc_copyin
+        subroutine acctune_f_copyin(data_arg, bytes)
           type(*), dimension(..), target :: data_arg
           type(*), dimension(..), optional :: bytes
         end subroutine
-        subroutine acctune_whole(data_arg, async_arg) bind(c)
-          use, intrinsic :: iso_c_binding
-          type(*), dimension(..), target :: data_arg
-          integer(c_int), value :: async_arg
-        end subroutine
-        subroutine acctune_part(data_arg, bytes, async_arg) bind(c)
-          use, intrinsic :: iso_c_binding
-          type(*), dimension(..), target :: data_arg
-          type(*), dimension(..) :: bytes
-          integer(c_int), value :: async_arg
-        end subroutine
-      end interface
-      procedure(acctune_data), bind(c) :: acctune_f_copyin
-      procedure(acctune_data), bind(c) :: acctune_f_create
-      procedure(acctune_data), bind(c) :: acctune_f_copyout
-      procedure(acctune_data), bind(c) :: acctune_f_copyout_finalize
-      procedure(acctune_data), bind(c) :: acctune_f_delete
-      procedure(acctune_data), bind(c) :: acctune_f_delete_finalize
-      procedure(acctune_data), bind(c) :: acctune_f_update_device
-      procedure(acctune_data), bind(c) :: acctune_f_update_self
-      procedure(acctune_whole), bind(c) :: acctune_w_copyin
-      procedure(acctune_whole), bind(c) :: acctune_w_create
-      procedure(acctune_whole), bind(c) :: acctune_w_copyout
-      procedure(acctune_whole), bind(c) :: acctune_w_copyout_finalize
-      procedure(acctune_whole), bind(c) :: acctune_w_delete
-      procedure(acctune_whole), bind(c) :: acctune_w_delete_finalize
-      procedure(acctune_whole), bind(c) :: acctune_w_update_device
-      procedure(acctune_whole), bind(c) :: acctune_w_update_self
-      procedure(acctune_part), bind(c) :: acctune_p_copyin
-      procedure(acctune_part), bind(c) :: acctune_p_create
-      procedure(acctune_part), bind(c) :: acctune_p_copyout
-      procedure(acctune_part), bind(c) :: acctune_p_copyout_finalize
-      procedure(acctune_part), bind(c) :: acctune_p_delete
-      procedure(acctune_part), bind(c) :: acctune_p_delete_finalize
-      procedure(acctune_part), bind(c) :: acctune_p_update_device
-      procedure(acctune_part), bind(c) :: acctune_p_update_self
-      interface acc_copyin
-        procedure acctune_f_copyin
       end interface
       interface acc_copyin_async
-        procedure acctune_w_copyin, acctune_p_copyin
+        subroutine acctune_w_copyin(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_copyin(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_create
-        procedure acctune_f_create
+        subroutine acctune_f_create(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_create_async
-        procedure acctune_w_create, acctune_p_create
+        subroutine acctune_w_create(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_create(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_copyout
-        procedure acctune_f_copyout
+        subroutine acctune_f_copyout(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_copyout_async
-        procedure acctune_w_copyout, acctune_p_copyout
+        subroutine acctune_w_copyout(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_copyout(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_copyout_finalize
-        procedure acctune_f_copyout_finalize
+        subroutine acctune_f_copyout_finalize(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_copyout_finalize_async
-        procedure acctune_w_copyout_finalize
-        procedure acctune_p_copyout_finalize
+        subroutine acctune_w_copyout_finalize(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_copyout_finalize                           &
+     &    (data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_delete
-        procedure acctune_f_delete
+        subroutine acctune_f_delete(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_delete_async
-        procedure acctune_w_delete, acctune_p_delete
+        subroutine acctune_w_delete(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_delete(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_delete_finalize
-        procedure acctune_f_delete_finalize
+        subroutine acctune_f_delete_finalize(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_delete_finalize_async
-        procedure acctune_w_delete_finalize
-        procedure acctune_p_delete_finalize
+        subroutine acctune_w_delete_finalize(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_delete_finalize(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_update_device
-        procedure acctune_f_update_device
+        subroutine acctune_f_update_device(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_update_device_async
-        procedure acctune_w_update_device, acctune_p_update_device
+        subroutine acctune_w_update_device(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_update_device(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_update_self
-        procedure acctune_f_update_self
+        subroutine acctune_f_update_self(data_arg, bytes)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..), optional :: bytes
+        end subroutine
       end interface
       interface acc_update_self_async
-        procedure acctune_w_update_self, acctune_p_update_self
+        subroutine acctune_w_update_self(data_arg, async_arg)
+          type(*), dimension(..), target :: data_arg
+          integer(4), value :: async_arg
+        end subroutine
+        subroutine acctune_p_update_self(data_arg, bytes, async_arg)
+          type(*), dimension(..), target :: data_arg
+          type(*), dimension(..) :: bytes
+          integer(4), value :: async_arg
+        end subroutine
       end interface
       interface acc_pcopyin
         procedure acctune_f_copyin
@@ -281,14 +321,14 @@
         procedure acctune_f_create
       end interface
       interface acc_is_present
-        function acctune_f_is_present(data_arg, bytes) bind(c)
+        function acctune_f_is_present(data_arg, bytes)
           type(*), dimension(..), target :: data_arg
           type(*), dimension(..), optional :: bytes
-          logical(4) :: acctune_f_is_present
+          logical :: acctune_f_is_present
         end function
       end interface
       interface acc_map_data
-        subroutine acctune_f_map_data(data_arg, data_dev, bytes) bind(c)
+        subroutine acctune_f_map_data(data_arg, data_dev, bytes)
           use, intrinsic :: iso_c_binding
           type(*), dimension(..), target :: data_arg
           type(c_ptr), value :: data_dev
@@ -296,12 +336,12 @@
         end subroutine
       end interface
       interface acc_unmap_data
-        subroutine acctune_f_unmap_data(data_arg) bind(c)
+        subroutine acctune_f_unmap_data(data_arg)
           type(*), dimension(..), target :: data_arg
         end subroutine
       end interface
       interface acc_deviceptr
-        function acctune_f_deviceptr(data_arg) bind(c)
+        function acctune_f_deviceptr(data_arg)
           use, intrinsic :: iso_c_binding
           type(*), dimension(..), target :: data_arg
           type(c_ptr) :: acctune_f_deviceptr
@@ -310,14 +350,12 @@
 
 ! acctune fc turns each call of these into a directive, since no
 ! interface can be given the place of a pointer of any type and rank.
-      abstract interface
-        subroutine acctune_pointer(ptr_addr, async_arg) bind(c)
-          use, intrinsic :: iso_c_binding
+      interface
+        subroutine acctune_f_attach(ptr_addr, async_arg)
           type(*), dimension(..), target :: ptr_addr
-          integer(c_int), intent(in), optional :: async_arg
+          integer(4), intent(in), optional :: async_arg
         end subroutine
       end interface
-      procedure(acctune_pointer), bind(c) :: acctune_f_attach
       interface acc_attach
         procedure acctune_f_attach
       end interface
@@ -339,7 +377,7 @@
 
 ! Device memory.
       interface acc_malloc
-        function acctune_f_malloc(bytes) bind(c)
+        function acctune_f_malloc(bytes)
           use, intrinsic :: iso_c_binding
           type(*), dimension(..) :: bytes
           type(c_ptr) :: acctune_f_malloc
@@ -358,7 +396,7 @@
       end interface
       interface acc_memcpy_to_device
         subroutine acctune_f_memcpy_to_device                           &
-     &    (data_dev_dest, data_host_src, bytes) bind(c)
+     &    (data_dev_dest, data_host_src, bytes)
           use, intrinsic :: iso_c_binding
           type(c_ptr), value :: data_dev_dest
           type(*), dimension(..), target :: data_host_src
@@ -367,17 +405,17 @@
       end interface
       interface acc_memcpy_to_device_async
         subroutine acctune_f_memcpy_to_device_async                     &
-     &    (data_dev_dest, data_host_src, bytes, async_arg) bind(c)
+     &    (data_dev_dest, data_host_src, bytes, async_arg)
           use, intrinsic :: iso_c_binding
           type(c_ptr), value :: data_dev_dest
           type(*), dimension(..), target :: data_host_src
           type(*), dimension(..) :: bytes
-          integer(c_int), value :: async_arg
+          integer(4), value :: async_arg
         end subroutine
       end interface
       interface acc_memcpy_from_device
         subroutine acctune_f_memcpy_from_device                         &
-     &    (data_host_dest, data_dev_src, bytes) bind(c)
+     &    (data_host_dest, data_dev_src, bytes)
           use, intrinsic :: iso_c_binding
           type(*), dimension(..), target :: data_host_dest
           type(c_ptr), value :: data_dev_src
@@ -386,17 +424,17 @@
       end interface
       interface acc_memcpy_from_device_async
         subroutine acctune_f_memcpy_from_device_async                   &
-     &    (data_host_dest, data_dev_src, bytes, async_arg) bind(c)
+     &    (data_host_dest, data_dev_src, bytes, async_arg)
           use, intrinsic :: iso_c_binding
           type(*), dimension(..), target :: data_host_dest
           type(c_ptr), value :: data_dev_src
           type(*), dimension(..) :: bytes
-          integer(c_int), value :: async_arg
+          integer(4), value :: async_arg
         end subroutine
       end interface
       interface acc_memcpy_device
         subroutine acctune_f_memcpy_device                              &
-     &    (data_dev_dest, data_dev_src, bytes) bind(c)
+     &    (data_dev_dest, data_dev_src, bytes)
           use, intrinsic :: iso_c_binding
           type(c_ptr), value :: data_dev_dest, data_dev_src
           type(*), dimension(..) :: bytes
@@ -404,34 +442,32 @@
       end interface
       interface acc_memcpy_device_async
         subroutine acctune_f_memcpy_device_async                        &
-     &    (data_dev_dest, data_dev_src, bytes, async_arg) bind(c)
+     &    (data_dev_dest, data_dev_src, bytes, async_arg)
           use, intrinsic :: iso_c_binding
           type(c_ptr), value :: data_dev_dest, data_dev_src
           type(*), dimension(..) :: bytes
-          integer(c_int), value :: async_arg
+          integer(4), value :: async_arg
         end subroutine
       end interface
       interface acc_memcpy_d2d
         subroutine acctune_f_memcpy_d2d(data_arg_dest,                  &
      &    data_arg_src, bytes, dev_num_dest,                            &
-     &    dev_num_src) bind(c)
-          use, intrinsic :: iso_c_binding
+     &    dev_num_src)
           type(*), dimension(..), target :: data_arg_dest
           type(*), dimension(..), target :: data_arg_src
           type(*), dimension(..) :: bytes
-          integer(c_int), value :: dev_num_dest, dev_num_src
+          integer(4), value :: dev_num_dest, dev_num_src
         end subroutine
       end interface
       interface acc_memcpy_d2d_async
         subroutine acctune_f_memcpy_d2d_async(data_arg_dest,            &
      &    data_arg_src, bytes, dev_num_dest,                            &
-     &    dev_num_src, async_arg_src) bind(c)
-          use, intrinsic :: iso_c_binding
+     &    dev_num_src, async_arg_src)
           type(*), dimension(..), target :: data_arg_dest
           type(*), dimension(..), target :: data_arg_src
           type(*), dimension(..) :: bytes
-          integer(c_int), value :: dev_num_dest, dev_num_src
-          integer(c_int), value :: async_arg_src
+          integer(4), value :: dev_num_dest, dev_num_src
+          integer(4), value :: async_arg_src
         end subroutine
       end interface
 

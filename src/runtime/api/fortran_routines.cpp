@@ -1,4 +1,4 @@
-// The routines of openacc_lib.h that take a Fortran variable. The others are those of openacc.h.
+// The routines of openacc_lib.h that take a Fortran variable or give a logical. The others are those of openacc.h.
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -10,25 +10,26 @@
 
 namespace acctune::runtime {
 
-/// CFI_cdesc_t of Fortran 2018, as every gfortran lays it out.
+/// What gfortran passes for an assumed-rank argument. It has been the same since release 8.
 struct Descriptor {
   struct Dimension {
+    std::ptrdiff_t stride;  ///< In elements.
     std::ptrdiff_t lower;
-    std::ptrdiff_t extent;  ///< -1 in the last dimension of an assumed-size array.
-    std::ptrdiff_t stride;  ///< In bytes.
+    std::ptrdiff_t upper;
+
+    std::ptrdiff_t extent() const { return upper - lower + 1; }
   };
 
   void* address;
+  std::ptrdiff_t offset;
   size_t element_bytes;
   int version;
-  std::int8_t rank;
-  std::int8_t attribute;
+  std::uint8_t rank;
   std::uint8_t type;
-  std::uint8_t kind;
+  std::int16_t attribute;
+  std::ptrdiff_t span;
 
-  std::span<const Dimension> dimensions() const {
-    return {reinterpret_cast<const Dimension*>(this + 1), static_cast<size_t>(rank)};
-  }
+  std::span<const Dimension> dimensions() const { return {reinterpret_cast<const Dimension*>(this + 1), rank}; }
 };
 
 namespace {
@@ -48,18 +49,20 @@ size_t count_of_bytes(const char* routine, const Descriptor& bytes) {
 /// The size of a variable that is given whole, unless `bytes` says how much of it is meant.
 size_t size_of(const char* routine, const Descriptor& data, const Descriptor* bytes) {
   if (bytes != nullptr) return count_of_bytes(routine, *bytes);
-  const auto is_empty = [](const Descriptor::Dimension& dimension) { return dimension.extent == 0; };
-  if (data.address == nullptr || std::ranges::any_of(data.dimensions(), is_empty)) return 0;
-  return guarded({routine}, [&] {
-    auto size = static_cast<std::ptrdiff_t>(data.element_bytes);
-    for (const auto& [lower, extent, stride] : data.dimensions()) {
-      if (extent < 0) throw UserError("an assumed-size array has no size", "Give a section, or a count of bytes.");
-      if (extent > 1 && stride != size) {
+  if (data.address == nullptr) return 0;
+  return guarded({routine}, [&]() -> size_t {
+    if (data.rank > 0 && data.dimensions().back().extent() == -1) {
+      throw UserError("an assumed-size array has no size", "Give a section, or a count of bytes.");
+    }
+    if (std::ranges::any_of(data.dimensions(), [](const auto& dimension) { return dimension.extent() <= 0; })) return 0;
+    std::ptrdiff_t elements = 1;
+    for (const Descriptor::Dimension& dimension : data.dimensions()) {
+      if (dimension.extent() > 1 && dimension.stride != elements) {
         throw UserError("the array section is not contiguous", "The data directives take such a section.");
       }
-      size *= extent;
+      elements *= dimension.extent();
     }
-    return static_cast<size_t>(size);
+    return elements * data.element_bytes;
   });
 }
 
@@ -67,15 +70,26 @@ int from_one(int index) { return index < 0 ? index : index + 1; }
 
 }  // namespace
 
-#define ACCTUNE_DATA_ROUTINES(name)                                                         \
-  void acctune_f_##name(const Descriptor* data, const Descriptor* bytes) {                  \
-    acc_##name(data->address, size_of("acc_" #name, *data, bytes));                         \
-  }                                                                                         \
-  void acctune_p_##name(const Descriptor* data, const Descriptor* bytes, int async) {       \
-    acc_##name##_async(data->address, size_of("acc_" #name "_async", *data, bytes), async); \
-  }                                                                                         \
-  void acctune_w_##name(const Descriptor* data, int async) { acctune_p_##name(data, nullptr, async); }
+// gfortran puts an underscore behind each name, unless it is given -fno-underscoring.
+#define ACCTUNE_ROUTINE(result, name, parameters)           \
+  result name parameters __attribute__((alias(#name "_"))); \
+  result name##_ parameters
 
+#define ACCTUNE_DATA_ROUTINES(name)                                                                       \
+  ACCTUNE_ROUTINE(void, acctune_f_##name, (const Descriptor* data, const Descriptor* bytes)) {            \
+    acc_##name(data->address, size_of("acc_" #name, *data, bytes));                                       \
+  }                                                                                                       \
+  ACCTUNE_ROUTINE(void, acctune_p_##name, (const Descriptor* data, const Descriptor* bytes, int async)) { \
+    acc_##name##_async(data->address, size_of("acc_" #name "_async", *data, bytes), async);               \
+  }                                                                                                       \
+  ACCTUNE_ROUTINE(void, acctune_w_##name, (const Descriptor* data, int async)) {                          \
+    acctune_p_##name##_(data, nullptr, async);                                                            \
+  }
+
+/// Wide enough for a default logical of any size.
+using Logical = std::int64_t;
+
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 ACCTUNE_DATA_ROUTINES(copyin)
@@ -87,65 +101,78 @@ ACCTUNE_DATA_ROUTINES(delete_finalize)
 ACCTUNE_DATA_ROUTINES(update_device)
 ACCTUNE_DATA_ROUTINES(update_self)
 
-int acctune_f_is_present(const Descriptor* data, const Descriptor* bytes) {
+ACCTUNE_ROUTINE(Logical, acctune_f_is_present, (const Descriptor* data, const Descriptor* bytes)) {
   return acc_is_present(data->address, size_of("acc_is_present", *data, bytes));
 }
-void acctune_f_map_data(const Descriptor* data, void* device, const Descriptor* bytes) {
+ACCTUNE_ROUTINE(void, acctune_f_map_data, (const Descriptor* data, void* device, const Descriptor* bytes)) {
   acc_map_data(data->address, device, count_of_bytes("acc_map_data", *bytes));
 }
-void acctune_f_unmap_data(const Descriptor* data) { acc_unmap_data(data->address); }
-void* acctune_f_deviceptr(const Descriptor* data) { return acc_deviceptr(data->address); }
+ACCTUNE_ROUTINE(void, acctune_f_unmap_data, (const Descriptor* data)) { acc_unmap_data(data->address); }
+ACCTUNE_ROUTINE(void*, acctune_f_deviceptr, (const Descriptor* data)) { return acc_deviceptr(data->address); }
 
-void acctune_f_attach(const Descriptor* /*pointer*/, const int* /*async*/) {
+ACCTUNE_ROUTINE(void, acctune_f_attach, (const Descriptor*, const int*)) {
   guarded({"acc_attach or acc_detach"}, [] {
     throw UserError("this call does not say where its pointer lies",
                     "Call the routine by its own name, with no label or keywords, in a file that acctune fc compiles.");
   });
 }
 
-void* acctune_f_malloc(const Descriptor* bytes) { return acc_malloc(count_of_bytes("acc_malloc", *bytes)); }
+ACCTUNE_ROUTINE(void*, acctune_f_malloc, (const Descriptor* bytes)) {
+  return acc_malloc(count_of_bytes("acc_malloc", *bytes));
+}
 
-void acctune_f_memcpy_to_device_async(void* to, const Descriptor* from, const Descriptor* bytes, int async) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_to_device_async,
+                (void* to, const Descriptor* from, const Descriptor* bytes, int async)) {
   acc_memcpy_to_device_async(to, from->address, count_of_bytes("acc_memcpy_to_device_async", *bytes), async);
 }
-void acctune_f_memcpy_to_device(void* to, const Descriptor* from, const Descriptor* bytes) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_to_device, (void* to, const Descriptor* from, const Descriptor* bytes)) {
   acc_memcpy_to_device(to, from->address, count_of_bytes("acc_memcpy_to_device", *bytes));
 }
-void acctune_f_memcpy_from_device_async(const Descriptor* to, const void* from, const Descriptor* bytes, int async) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_from_device_async,
+                (const Descriptor* to, const void* from, const Descriptor* bytes, int async)) {
   acc_memcpy_from_device_async(to->address, from, count_of_bytes("acc_memcpy_from_device_async", *bytes), async);
 }
-void acctune_f_memcpy_from_device(const Descriptor* to, const void* from, const Descriptor* bytes) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_from_device, (const Descriptor* to, const void* from, const Descriptor* bytes)) {
   acc_memcpy_from_device(to->address, from, count_of_bytes("acc_memcpy_from_device", *bytes));
 }
-void acctune_f_memcpy_device_async(void* to, const void* from, const Descriptor* bytes, int async) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_device_async, (void* to, const void* from, const Descriptor* bytes, int async)) {
   acc_memcpy_device_async(to, from, count_of_bytes("acc_memcpy_device_async", *bytes), async);
 }
-void acctune_f_memcpy_device(void* to, const void* from, const Descriptor* bytes) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_device, (void* to, const void* from, const Descriptor* bytes)) {
   acc_memcpy_device(to, from, count_of_bytes("acc_memcpy_device", *bytes));
 }
-void acctune_f_memcpy_d2d_async(const Descriptor* to, const Descriptor* from, const Descriptor* bytes, int to_number,
-                                int from_number, int async) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_d2d_async,
+                (const Descriptor* to, const Descriptor* from, const Descriptor* bytes, int to_number, int from_number,
+                 int async)) {
   acc_memcpy_d2d_async(to->address, from->address, count_of_bytes("acc_memcpy_d2d_async", *bytes), to_number,
                        from_number, async);
 }
-void acctune_f_memcpy_d2d(const Descriptor* to, const Descriptor* from, const Descriptor* bytes, int to_number,
-                          int from_number) {
+ACCTUNE_ROUTINE(void, acctune_f_memcpy_d2d,
+                (const Descriptor* to, const Descriptor* from, const Descriptor* bytes, int to_number,
+                 int from_number)) {
   acc_memcpy_d2d(to->address, from->address, count_of_bytes("acc_memcpy_d2d", *bytes), to_number, from_number);
 }
 
-int acctune_f_wait_any(int count, int* queues) { return from_one(acc_wait_any(count, queues)); }
-int acctune_f_wait_any_device(int count, int* queues, int number) {
+ACCTUNE_ROUTINE(int, acctune_f_wait_any, (int count, int* queues)) { return from_one(acc_wait_any(count, queues)); }
+ACCTUNE_ROUTINE(int, acctune_f_wait_any_device, (int count, int* queues, int number)) {
   return from_one(acc_wait_any_device(count, queues, number));
 }
 
-void acctune_f_get_property_string(int number, acc_device_t type, acc_device_property_t property,
-                                   const Descriptor* string) {
+ACCTUNE_ROUTINE(void, acctune_f_get_property_string,
+                (int number, acc_device_t type, acc_device_property_t property, char* string, size_t length)) {
   const char* found = acc_get_property_string(number, type, property);
   std::string text = found != nullptr ? found : "";
-  text.resize(string->element_bytes, ' ');
-  std::ranges::copy(text, static_cast<char*>(string->address));
+  text.resize(length, ' ');
+  std::ranges::copy(text, string);
 }
 
+Logical acc_on_device_(acc_device_t type) { return acc_on_device(type); }
+Logical acc_async_test_(int queue) { return acc_async_test(queue); }
+Logical acc_async_test_device_(int queue, int number) { return acc_async_test_device(queue, number); }
+Logical acc_async_test_all_() { return acc_async_test_all(); }
+Logical acc_async_test_all_device_(int number) { return acc_async_test_all_device(number); }
+
 }  // extern "C"
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace acctune::runtime

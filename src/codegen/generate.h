@@ -38,6 +38,7 @@ struct KernelCode {
   std::string entry;
   std::string source;  ///< Needs translation_unit() around it.
   int threads = 1;     ///< In a gang; the launch is one-dimensional.
+  bool fast_math = false;
   std::vector<FaultSite> fault_sites;
   std::shared_ptr<const Signature> signature;
 };

@@ -19,10 +19,11 @@ class Planner {
 
   Geometry plan(const ir::Schedule& schedule) const {
     Geometry geometry{.gangs = std::clamp<std::int64_t>(gangs(schedule), 1, INT32_MAX)};
+    geometry.tickets = Bytes(sizeof(std::int32_t) * (signature_.tickets ? value_of(signature_.tickets) : 1));
     std::vector<std::int64_t> offsets;
-    for (const ir::Expr& area : signature_.areas) {
+    for (const Area& area : signature_.areas) {
       offsets.push_back(static_cast<std::int64_t>(geometry.scratch.count()));
-      geometry.scratch += Bytes(round_up(std::max<std::int64_t>(value_of(area), 0) * geometry.gangs, kAreaAlignment));
+      geometry.scratch += Bytes(round_up(size_of(area) * (area.is_per_gang ? geometry.gangs : 1), kAreaAlignment));
     }
     for (const Derived& derived : signature_.derived) {
       const std::int64_t value = value_of(derived.value);
@@ -49,6 +50,8 @@ class Planner {
     return analysis::evaluate(expr, argument).value_or(0);
   }
 
+  std::int64_t size_of(const Area& area) const { return std::max<std::int64_t>(value_of(area.bytes), 0); }
+
   /// As many gangs as run at once.
   std::int64_t resident() const {
     constexpr int kFewestThreads = 64;
@@ -66,11 +69,11 @@ class Planner {
     if (!signature_.takes_any_gangs) return count;
     if (schedule.gangs > 0) {
       count = std::min(count, schedule.gangs);
-    } else if (signature_.has_private_scratch || target_.kind == TargetKind::Cpu) {
+    } else if (signature_.wants_few_gangs || target_.kind == TargetKind::Cpu) {
       count = std::min(count, resident());
     }
     std::int64_t bytes = 1;
-    for (const ir::Expr& area : signature_.areas) bytes += std::max<std::int64_t>(value_of(area), 0);
+    for (const Area& area : signature_.areas) bytes += area.is_per_gang ? size_of(area) : 0;
     return std::min(count, kScratchBudget / bytes);
   }
 

@@ -18,6 +18,7 @@ struct Fault {
 struct Geometry {
   std::int64_t gangs = 1;  ///< At least 1.
   Bytes scratch;
+  Bytes tickets;
   std::vector<std::int64_t> derived;  ///< Values that the host computes once for the kernel, such as trip counts.
 };
 
@@ -27,7 +28,7 @@ Geometry geometry_of(const KernelCode& code, const ir::Schedule& schedule, Argum
 /// Device memory that a launch borrows. Kernels that may run at the same time must not share scratch or ticket.
 struct LaunchResources {
   DeviceAddress scratch = 0;      ///< Geometry::scratch bytes, 256-aligned and uninitialised.
-  DeviceAddress ticket = 0;       ///< Four bytes that are zero before a launch, and are left zero by it.
+  DeviceAddress ticket = 0;       ///< Geometry::tickets bytes that are zero before a launch, and are left zero by it.
   DeviceAddress fault = 0;        ///< A Fault, zeroed, in memory that the host can read. Used if there are fault sites.
   std::int64_t sample_begin = 0;  ///< Iterations, counted from 0, for CodeOptions::sampled.
   std::int64_t sample_end = 0;

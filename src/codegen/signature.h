@@ -43,14 +43,21 @@ struct Derived {
   bool operator==(const Derived&) const = default;
 };
 
+/// A part of the scratch memory.
+struct Area {
+  ir::Expr bytes;
+  bool is_per_gang = true;
+};
+
 struct Signature {
   std::vector<Slot> slots;
   std::vector<Derived> derived;
-  std::vector<ir::Expr> areas;  ///< The bytes that each gang has in each scratch area.
+  std::vector<Area> areas;
+  ir::Expr tickets;             ///< Absent for one.
   std::vector<ir::Expr> tiles;  ///< Of each nest that is spread over gangs; absent if data decides it.
   ir::Expr pinned_gangs;
-  bool takes_any_gangs = false;  ///< False: the code needs a gang for every tile.
-  bool has_private_scratch = false;
+  bool takes_any_gangs = false;                                 ///< False: the code needs a gang for every tile.
+  bool wants_few_gangs = false;                                 ///< Each gang costs memory or time of its own.
   std::map<ir::VariableId, std::pair<size_t, ir::Type>> known;  ///< The arguments that the expressions read.
 };
 

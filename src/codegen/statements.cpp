@@ -6,6 +6,22 @@ namespace acctune::codegen {
 
 using ir::Expr;
 
+namespace {
+
+Expr with_sure_loads(const Expr& expr, const ir::Rewriter& replace) {
+  if (expr.is(ir::Op::Select) || expr.is(ir::Op::And) || expr.is(ir::Op::Or)) return expr;
+  if (Expr replaced = expr.is(ir::Op::Load) ? replace(expr) : Expr()) return replaced;
+  std::vector<Expr> operands;
+  bool is_same = true;
+  for (const Expr& operand : expr->operands) {
+    operands.push_back(operand ? with_sure_loads(operand, replace) : operand);
+    is_same = is_same && operands.back().is_same_node(operand);
+  }
+  return is_same ? expr : ir::with_operands(expr, std::move(operands));
+}
+
+}  // namespace
+
 Expr define(ir::Procedure& code, ir::Block& block, std::string name, const Expr& value) {
   const ir::VariableId id = code.add({.name = std::move(name), .type = value->type});
   block.push_back({ir::Declare{id}});
@@ -59,6 +75,16 @@ bool has_steady_range(const ir::Stmt& stmt) {
 bool has_effect(const ir::Stmt& stmt) {
   return stmt.is<ir::Store>() || stmt.is<ir::Copy>() || stmt.is<ir::Atomic>() || stmt.is<ir::Call>() ||
          stmt.is<ir::Print>() || stmt.is<ir::Fail>() || stmt.is<ir::Effect>();
+}
+
+ir::Block::iterator find_loop(ir::Block& block, int id) {
+  return std::ranges::find_if(
+      block, [&](const ir::Stmt& stmt) { return stmt.is<ir::Loop>() && stmt.as<ir::Loop>()->id == id; });
+}
+
+void rewrite_sure_loads(ir::Stmt& stmt, const ir::Rewriter& replace) {
+  if (!stmt.is<ir::Assign>() && !stmt.is<ir::Store>()) return;
+  ir::for_each_expr(stmt, [&](Expr& expr) { expr = with_sure_loads(expr, replace); });
 }
 
 Expr base_of(const Expr& address) { return address.is(ir::Op::Address) ? base_of(address[0]) : address; }

@@ -40,6 +40,12 @@ bool holds(const Code& code) {
   return ir::any_stmt(code, [](const ir::Stmt& stmt) { return stmt.is<Kind>(); });
 }
 
+/// The statement of the block itself that is the loop with this id, or the block's end.
+ir::Block::iterator find_loop(ir::Block& block, int id);
+
+/// Replaces the loads that an assignment or a store is sure to evaluate. `replace` gives nothing to leave one.
+void rewrite_sure_loads(ir::Stmt& stmt, const ir::Rewriter& replace);
+
 /// The pointer that an address is computed from.
 ir::Expr base_of(const ir::Expr& address);
 

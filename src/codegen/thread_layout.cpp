@@ -89,7 +89,9 @@ ThreadLayout lay_out_threads(const KernelAnalysis& found, const ir::Schedule& sc
       first = std::min(first, std::ranges::min(axis.loops));
       entry.last_loop = std::max(entry.last_loop, std::ranges::max(axis.loops));
       entry.teams = times(entry.teams, has_threads ? axis.threads() : 1);
-      entry.work = times(entry.work, axis.work);
+      entry.work = times(entry.work, axis.marches && has_threads ? 1 : axis.work);
+      if (axis.marches && has_threads) entry.marching = &axis;
+      if (axis.split > 1) layout.split = &axis;
       entry.has_gangs = entry.has_gangs || axis.gang;
     }
     layout.nests[first] = entry;

@@ -19,13 +19,21 @@ struct NestLayout {
   int last_loop = 0;  ///< The innermost in the source.
   int teams = 1;      ///< The iterations that run at once.
   int body_team = 1;  ///< The threads that share each.
-  int work = 1;       ///< The iterations of a tile that each team runs.
+  int work = 1;       ///< The iterations of a tile that each team runs side by side.
   bool has_gangs = false;
+  const ir::Axis* marching = nullptr;
+
+  /// Whether it is one loop that runs as written.
+  bool is_plain() const {
+    return nest->axes.size() == 1 && nest->axes.front().loops.size() == 1 && !has_gangs &&
+           nest->axes.front().tile() == 1;
+  }
 };
 
 struct ThreadLayout {
   std::map<int, NestLayout> nests;  ///< By the id of the outermost loop in the source.
   int threads = 1;
+  const ir::Axis* split = nullptr;
   std::optional<std::string> problem;  ///< Why the device cannot have these teams.
 
   bool has_gangs() const;

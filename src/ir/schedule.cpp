@@ -18,6 +18,8 @@ std::string to_string(const Axis& axis) {
   if (axis.unroll != 0) text += fmt::format(" unroll({})", axis.unroll);
   if (axis.width != 1) text += fmt::format(" width({})", axis.width);
   if (axis.stage != 0) text += fmt::format(" stage({})", axis.stage);
+  if (axis.split != 1) text += fmt::format(" split({})", axis.split);
+  if (axis.marches) text += " march";
   return text;
 }
 
@@ -31,7 +33,10 @@ class Parser {
       do {
         if (accept("fold")) {
           result.folds = true;
-        } else if (!setting("gangs(", result.gangs) && !setting("resident(", result.resident)) {
+        } else if (accept("fast-math")) {
+          result.fast_math = true;
+        } else if (!setting("gangs(", result.gangs) && !setting("resident(", result.resident) &&
+                   !setting("combine(", result.combine)) {
           result.nests.push_back(nest());
         }
       } while (accept("; "));
@@ -61,6 +66,8 @@ class Parser {
     setting(" unroll(", result.unroll);
     setting(" width(", result.width);
     setting(" stage(", result.stage);
+    setting(" split(", result.split);
+    result.marches = accept(" march");
     return result;
   }
 
@@ -104,7 +111,9 @@ std::string to_string(const Schedule& schedule) {
   }
   if (schedule.gangs != 0) parts.push_back(fmt::format("gangs({})", schedule.gangs));
   if (schedule.resident != 0) parts.push_back(fmt::format("resident({})", schedule.resident));
+  if (schedule.combine != 0) parts.push_back(fmt::format("combine({})", schedule.combine));
   if (schedule.folds) parts.emplace_back("fold");
+  if (schedule.fast_math) parts.emplace_back("fast-math");
   return parts.empty() ? "seq" : fmt::format("{}", fmt::join(parts, "; "));
 }
 

@@ -19,7 +19,10 @@ struct Axis {
   int unroll = 0;  ///< Of the loop over tiles; 0 leaves it to the compiler.
   int width = 1;   ///< A lane takes its work in runs of this many neighbours, which it may load at once.
   /// Of a sequential loop: the iterations for which the gang brings what its threads reuse into shared memory.
+  /// Of an axis of a tile, if not 0: what is contiguous along it, and not along the lanes, passes through there.
   int stage = 0;
+  int split = 1;         ///< This many gangs share the iterations of a reduction inside the gang loops.
+  bool marches = false;  ///< A thread takes its work in order, and keeps what the next iteration would load again.
 
   int threads() const { return workers * lanes; }
   int tile() const { return threads() * work; }
@@ -40,6 +43,8 @@ struct Schedule {
   std::int64_t gangs = 0;  ///< 0: a gang for every tile.
   int resident = 0;        ///< Registers are capped so that a multiprocessor holds this many gangs; 0 leaves it open.
   bool folds = false;      ///< The launch's sizes and the alignment of its arrays are compiled in.
+  int combine = 0;         ///< A gang gathers its atomic updates of the first so many elements of an array.
+  bool fast_math = false;  ///< The user has allowed arithmetic that is not IEEE.
 
   bool operator==(const Schedule&) const = default;
 };

@@ -24,7 +24,8 @@ std::vector<Knob> knobs_of(const ir::Schedule& schedule) {
       if (axis.is_parallel()) knobs.push_back({nest, index, axis.lanes > 1 ? &ir::Axis::lanes : &ir::Axis::workers});
       if (axis.gang) knobs.push_back({nest, index, &ir::Axis::work});
       if (axis.unroll > 0) knobs.push_back({nest, index, &ir::Axis::unroll});
-      if (axis.stage > 0) knobs.push_back({nest, index, &ir::Axis::stage});
+      if (axis.stage > 0 && axis.tile() == 1) knobs.push_back({nest, index, &ir::Axis::stage});
+      if (axis.split > 1) knobs.push_back({nest, index, &ir::Axis::split});
       if (axis.lanes > 1 && axis.work > 1) knobs.push_back({nest, index, &ir::Axis::width});
     }
   }
@@ -32,7 +33,8 @@ std::vector<Knob> knobs_of(const ir::Schedule& schedule) {
 }
 
 bool can_double(const Knob& knob, int size) {
-  return knob.counts_threads() || size < (knob.size == &ir::Axis::work ? kMostWork : kMostUnrolling);
+  return knob.counts_threads() || knob.size == &ir::Axis::split ||
+         size < (knob.size == &ir::Axis::work ? kMostWork : kMostUnrolling);
 }
 
 /// Moving a factor between these keeps the size of a gang, of a tile, or of a thread's share of one.

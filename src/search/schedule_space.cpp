@@ -32,13 +32,16 @@ class Drawer {
     const bool has_gangs =
         std::ranges::any_of(schedule_.nests, [](const ir::Nest& nest) { return nest.axes.front().gang; });
     const codegen::Situation& situation = tree_.situation;
-    const bool reduces = !situation.kernel.region.reductions.empty();
+    if (const int window = model_.contention().window(); window > 0 && chance(0.8))
+      schedule_.combine = std::max(1, window / pick({1, 1, 1, 4}));
+    const bool reduces = !situation.kernel.region.reductions.empty() || schedule_.combine > 0;
     if (is_gpu() && has_gangs && !situation.kernel.analysis->pins_gangs && chance(reduces ? 0.7 : 0.1)) {
       schedule_.gangs =
           std::int64_t{situation.target.processors} *
           std::max(1, situation.target.max_threads_per_processor / threads * pick({1, 2, 2, 4, 8, 16}) / 2);
     }
     if (is_gpu()) unroll_sequential_loops();
+    if (has_gangs && chance(0.3)) split_a_reduction();
     if (is_gpu() && chance(0.15)) schedule_.resident = pick({1, 2, 3, 4, 8});
     schedule_.folds = chance(0.75);
     return schedule_;
@@ -98,6 +101,35 @@ class Drawer {
     }
   }
 
+  void reuse_in_tile(ir::Nest& nest) {
+    const int lane_loop = nest.axes.back().loops.back();
+    for (ir::Axis& axis : nest.axes | std::views::take(nest.axes.size() - 1)) {
+      if (model_.reads_transposed(axis.loops.back(), lane_loop) && chance(0.6)) {
+        axis.stage = 1;
+        axis.work = std::max(axis.work, pick({16, 32, 64}) / axis.threads());
+        return;
+      }
+      if (axis.loops.size() == 1 && model_.reads_again_along(axis.loops.back()) && chance(0.3)) {
+        axis.marches = true;
+        axis.work = pick({4, 8, 16, 32, 64});
+        axis.unroll = pick({1, 2, 4, 8});
+        return;
+      }
+    }
+  }
+
+  void split_a_reduction() {
+    const auto loop = std::ranges::find_if(tree_.loops, &codegen::LoopAnalysis::may_split);
+    if (loop == tree_.loops.end()) return;
+    const auto is_its = [&](const ir::Nest& nest) { return nest.axes.front().loops.front() == loop->header.id; };
+    auto nest = std::ranges::find_if(schedule_.nests, is_its);
+    if (nest == schedule_.nests.end()) nest = schedule_.nests.insert(nest, {{{.loops = {loop->header.id}}}});
+    constexpr int kFewestSteps = 16;
+    constexpr int kMostParts = 256;
+    ir::Axis& axis = nest->axes.front();
+    axis.split = power_up_to(std::clamp(useful_threads(axis) / axis.tile() / kFewestSteps, 1, kMostParts));
+  }
+
   void spread(int first, int threads, bool is_outermost) {
     std::vector<int> loops = tree_.band(first);
     if (chance(0.15)) loops.resize(1 + below(loops.size()));
@@ -109,6 +141,7 @@ class Drawer {
     ir::Nest nest = arrange(loops, tree_.loops[first].may_be_gang);
     share_threads(nest, threads / inner_threads, inner_threads == 1 || inner.empty());
     if (is_parallel) share_work(nest, inner_threads == 1 && !tree_.loops[loops.back()].children.empty());
+    if (is_parallel && is_gpu()) reuse_in_tile(nest);
     if (std::ranges::any_of(nest.axes, &ir::Axis::is_parallel)) schedule_.nests.push_back(std::move(nest));
     if (inner_threads == 1) return;
     for (const int root : inner) spread(root, inner_threads, false);
@@ -125,8 +158,9 @@ class Drawer {
       for (const ir::Axis& axis : nest.axes) named.insert(axis.loops.begin(), axis.loops.end());
     }
     for (const codegen::LoopAnalysis& loop : tree_.loops) {
-      if (factor > 0 && loop.children.empty() && !named.contains(loop.header.id))
-        schedule_.nests.push_back({{{.loops = {loop.header.id}, .unroll = factor, .stage = stage}}});
+      if (factor == 0 || !loop.children.empty() || named.contains(loop.header.id)) continue;
+      const bool marches = stage == 0 && model_.reads_again_along(loop.header.id) && chance(0.5);
+      schedule_.nests.push_back({{{.loops = {loop.header.id}, .unroll = factor, .stage = stage, .marches = marches}}});
     }
   }
 
@@ -136,7 +170,7 @@ class Drawer {
   ir::Schedule schedule_;
 };
 
-constexpr size_t kPerLoop = 8;
+constexpr size_t kPerLoop = 10;
 
 std::array<double, kPerLoop> features_of(const ir::Axis& axis, int loop) {
   const double gang = axis.gang ? 1 : 0;
@@ -148,7 +182,9 @@ std::array<double, kPerLoop> features_of(const ir::Axis& axis, int loop) {
           axis.lanes > 1 ? 1.0 : 0,
           std::log2(axis.unroll > 0 ? axis.unroll : 4),
           std::log2(axis.width),
-          std::log2(1 + axis.stage)};
+          std::log2(1 + axis.stage),
+          std::log2(axis.split),
+          axis.marches ? 1.0 : 0};
 }
 
 /// Some numbers for each loop, and some for the whole.
@@ -166,9 +202,10 @@ std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
       }
     }
   }
-  features.insert(features.end(),
-                  {threads, work, schedule.folds ? 1.0 : 0, std::log2(1 + schedule.resident),
-                   schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
+  features.insert(
+      features.end(),
+      {threads, work, schedule.folds ? 1.0 : 0, std::log2(1 + schedule.resident), std::log2(1 + schedule.combine),
+       schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
   return features;
 }
 

@@ -98,6 +98,56 @@ TEST(Barriers, StandOnlyWhereLanesShareData) {
   EXPECT_EQ(barriers("b[i][j] = j;"), 0);
 }
 
+constexpr const char* kColumnSums =
+    "#pragma acc parallel loop\nfor (int j = 0; j < 16; j++) {\nfloat sum = 0;\n{BEFORE}\n#pragma acc loop "
+    "reduction(+:sum)\nfor (int i = 0; i < N * 128; i++) sum += x[j * N * 128 + i];\nb[0][j] = sum;\n}";
+
+Scheduled few_long_sums(const std::string& before) {
+  std::string code = kColumnSums;
+  return Scheduled(code.replace(code.find("{BEFORE}"), 8, before));
+}
+
+TEST(Split, SharesFewLongReductionsAmongGangsByDefault) {
+  EXPECT_THAT(few_long_sums("").by_default(), HasSubstr("split("));
+}
+
+TEST(Split, IsRefusedWhereGangsWouldRepeatAnEffect) {
+  EXPECT_EQ(few_long_sums("").why_illegal("0 gang; 1 vector(64) split(8)"), std::nullopt);
+  EXPECT_THAT(few_long_sums("a[0][j] += 1;").why_illegal("0 gang; 1 vector(64) split(8)"),
+              Optional(HasSubstr("not a reduction that gangs can share")));
+  EXPECT_THAT(few_long_sums("").why_illegal("0 vector(16); 1 split(8)"), Optional(HasSubstr("inside the gang loops")));
+}
+
+TEST(March, LoadsOnlyTheLeadingPointAfterTheFirstStep) {
+  const Scheduled kernel(std::string("#pragma acc parallel loop\n") + kNest +
+                         "a[i][j] = x[i * N + j] + x[(i + 1) * N + j] + x[(i + 2) * N + j];");
+  const std::string text = kernel.cuda("0 gang work(16) march, 1 gang vector(64)");
+  EXPECT_EQ(count(text, "if (i_step == 0)"), 2);
+  EXPECT_EQ(count(text, "x["), 3);
+  EXPECT_THAT(kernel.why_illegal("0 gang vector(2) march, 1 gang"), Optional(HasSubstr("can march")));
+}
+
+TEST(Stage, CopiesOnlyWhatIsReadAcrossTheLanes) {
+  const auto slabs = [](const std::string& statement) {
+    const std::string text = Scheduled(std::string("#pragma acc parallel loop\n") + kNest + statement)
+                                 .cuda("0 gang worker(8) work(4) stage(1), 1 gang vector(32)");
+    return count(text, "acc::shared<0, 4224>") > 0 ? 1 + count(text, "acc::shared<1") : 0;
+  };
+  EXPECT_EQ(slabs("{ const int from = j * N + i; a[i][j] = x[from] + b[i][j]; }"), 1);
+  EXPECT_EQ(slabs("a[i][j] = b[i][j];"), 0);
+}
+
+TEST(Combine, LeavesAnArrayWhoseValuesTheKernelSees) {
+  const auto combines = [](const std::string& update) {
+    return Scheduled("#pragma acc parallel loop\nfor (int i = 0; i < N; i++) {\n" + update + "\n}")
+               .cuda("0 gang vector(64); combine(16)")
+               .find("x_in_gang") != std::string::npos;
+  };
+  EXPECT_TRUE(combines("#pragma acc atomic\nx[i & 15] += a[0][i];"));
+  EXPECT_FALSE(combines("#pragma acc atomic capture\na[0][i] = x[i & 15]++;"));
+  EXPECT_FALSE(combines("#pragma acc atomic\nx[i & 15] += x[16];"));
+}
+
 TEST(CudaText, KeepsNamesAndLinesAndAvoidsKeywords) {
   const std::string text = Scheduled(
                                "#pragma acc parallel loop\nfor (int row = 0; row < N; row++) {\nfloat new = x[row], "

@@ -4,38 +4,25 @@
 
 #include <fmt/format.h>
 
+#include "codegen/atomics.h"
 #include "codegen/emitting/expressions.h"
 
 namespace acctune::codegen {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 using ir::Type;
 
 std::string function_name(const std::string& entry, const std::string& symbol) {
   return fmt::format("{}_routine_{}", entry, symbol);
 }
 
-/// The prelude's function for an update that the hardware has an instruction for, and its operand.
-std::pair<const char*, Expr> native_atomic(const ir::Atomic& atomic) {
-  const Expr& updated = atomic.updated;
-  const Type type = updated->type;
-  if (!ir::mentions(updated, atomic.old) || updated->operands.size() != 2 || ir::size_of(type) < 4) return {};
-  const auto is_old = [&](size_t side) {
-    return updated[side].is(Op::Variable) && updated[side]->variable == atomic.old &&
-           !ir::mentions(updated[1 - side], atomic.old);
-  };
-  if (!is_old(0) && !is_old(1)) return {};
-  const Expr& other = updated[is_old(0) ? 1 : 0];
-  if (updated.is(Op::Add) && !ir::is_complex(type)) return {"add", other};
-  if (updated.is(Op::Subtract) && is_old(0) && !ir::is_complex(type)) return {"add", ir::unary(Op::Negate, other)};
-  if (type != Type::Int32 && type != Type::UInt32) return {};
-  switch (updated->op) {
-    case Op::BitAnd: return {"and", other};
-    case Op::BitOr: return {"or", other};
-    case Op::BitXor: return {"xor", other};
-    default: return {};
+const char* atomic_function(ir::Reducer reducer) {
+  switch (reducer) {
+    case ir::Reducer::BitAnd: return "and";
+    case ir::Reducer::BitOr: return "or";
+    case ir::Reducer::BitXor: return "xor";
+    default: return "add";
   }
 }
 
@@ -182,8 +169,9 @@ class BodyWriter {
     const std::string place = fmt::format("({}*)&{}", type_name(old), exprs_.object(old.type, atomic.address));
     if (!atomic.updated) {
       line(fmt::format("{} = acc::atomic_read({});", name, place));
-    } else if (const auto [operation, operand] = native_atomic(atomic); operand) {
-      line(fmt::format("{} = acc::atomic_{}({}, {});", name, operation, place, exprs_.value(operand)));
+    } else if (const auto update = as_accumulation(atomic)) {
+      line(fmt::format("{} = acc::atomic_{}({}, {});", name, atomic_function(update->reducer), place,
+                       exprs_.value(update->operand)));
     } else if (!ir::mentions(atomic.updated, atomic.old)) {
       line(fmt::format("{} = acc::atomic_exchange({}, {});", name, place, exprs_.value_for(old, atomic.updated)));
     } else {

@@ -64,8 +64,7 @@ void hold_accumulators(Lowering& lowering, ir::Block& body) {
   if (!lowering.facts.no_overlap) return;
   std::set<int> spread;
   for (const auto& [first, nest] : lowering.layout.nests) {
-    const bool is_plain = first == nest.last_loop && !nest.has_gangs && nest.nest->axes.front().tile() == 1;
-    for (int loop = first; !is_plain && loop <= nest.last_loop; ++loop) spread.insert(loop);
+    for (int loop = first; !nest.is_plain() && loop <= nest.last_loop; ++loop) spread.insert(loop);
   }
   ir::edit_blocks(body, [&](ir::Block& block) {
     for (ir::Stmt& stmt : block) {

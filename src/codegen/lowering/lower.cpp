@@ -14,14 +14,8 @@ void restrict_to_sample(Lowering& lowering, int id) {
   ir::walk(lowering.out.code.body, [&](ir::Stmt& stmt) {
     auto* loop = stmt.as<ir::Loop>();
     if (loop == nullptr || loop->id != id) return;
-    const Expr number = lowering.fresh("iteration", Type::Int64);
-    const Expr end = ir::binary(ir::Op::Min, lowering.slot(Slot::Kind::SampleEnd, 0, "sample_end", Type::Int64),
-                                ir::trip_count(*loop));
-    ir::Loop sampled =
-        counting_loop(number, lowering.slot(Slot::Kind::SampleBegin, 0, "sample_begin", Type::Int64), end, int64(1));
-    sampled.body = {{ir::Declare{loop->counter}}, {ir::Assign{loop->counter, counter_at(*loop, number)}}};
-    append(sampled.body, std::move(loop->body));
-    *loop = std::move(sampled);
+    restrict_iterations(lowering, *loop, lowering.slot(Slot::Kind::SampleBegin, 0, "sample_begin", Type::Int64),
+                        lowering.slot(Slot::Kind::SampleEnd, 0, "sample_end", Type::Int64));
   });
 }
 
@@ -111,6 +105,9 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   receive_parameters(lowering, reduces_over_gangs, before, stores);
   if (const auto loop = options.sampled ? sampled_loop(kernel) : std::nullopt) restrict_to_sample(lowering, *loop);
   ir::Block body = std::exchange(lowering.out.code.body, {});
+  carry_neighbours(lowering, body);
+  split_reduction(lowering, body);
+  ir::Block after = combine_atomics(lowering, schedule.combine, before, body);
   fold_sizes(lowering, before, body);
   hold_accumulators(lowering, body);
   if (lowering.is_cuda() && !kernel.region.is_host_loop) {
@@ -118,7 +115,7 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
     for (ir::Function& function : lowering.out.functions) fuse_multiply_adds(function.code.body);
   }
   const Team gang{lowering.layout.threads};
-  ir::Block after = reduces_over_gangs ? privatise_gang_reductions(lowering, before, body) : ir::Block();
+  if (reduces_over_gangs) append(after, privatise_gang_reductions(lowering, before, body));
   append(before, lower_for_team(lowering, body, gang));
   append(before, std::move(after));
   // A result may go where its first value came from, which every thread must have read by then.

@@ -60,12 +60,16 @@ Expr Lowering::from_host(const Derived& derived, std::string name, Type type) {
   return slot(Slot::Kind::Derived, index, std::move(name), type);
 }
 
-std::function<Expr(const Expr&)> Lowering::add_area(const Expr& bytes_per_gang) {
-  std::vector<Expr>& areas = out.signature.areas;
+Expr Lowering::add_area(const Area& area) {
+  std::vector<Area>& areas = out.signature.areas;
   const Expr number = int64(static_cast<std::int64_t>(areas.size()));
   const Expr offset = areas.empty() ? int64(0) : from_host({Derived::Kind::AreaOffset, number}, "area", Type::Int64);
-  areas.push_back(bytes_per_gang);
-  const Expr start = advance(slot(Slot::Kind::Scratch, 0, "scratch", Type::Pointer), offset);
+  areas.push_back(area);
+  return advance(slot(Slot::Kind::Scratch, 0, "scratch", Type::Pointer), offset);
+}
+
+std::function<Expr(const Expr&)> Lowering::add_gang_area(const Expr& bytes_per_gang) {
+  const Expr start = add_area({bytes_per_gang});
   const Expr stride = from_host({.value = bytes_per_gang}, "gang_bytes", Type::Int64);
   return [start, stride](const Expr& of_gang) { return ir::element(start, {of_gang, stride}); };
 }

@@ -49,8 +49,10 @@ class Lowering {
   ir::Expr slot(Slot::Kind kind, size_t index, std::string name, ir::Type type);
   /// A value that is_known, computed by the host.
   ir::Expr from_host(const Derived& derived, std::string name, ir::Type type);
-  /// The address of the calling gang's part of a new scratch area, or with `of_gang` that of another's.
-  std::function<ir::Expr(const ir::Expr& of_gang)> add_area(const ir::Expr& bytes_per_gang);
+  /// The address of a new scratch area.
+  ir::Expr add_area(const Area& area);
+  /// Gives the address of any gang's part of a new scratch area.
+  std::function<ir::Expr(const ir::Expr& of_gang)> add_gang_area(const ir::Expr& bytes_per_gang);
 
   /// (thread / divisor) % modulus, as Int32.
   ir::Expr thread_digit(int divisor, int modulus) const;
@@ -66,9 +68,12 @@ class Lowering {
   const ThreadLayout layout;
   const ir::Type index_type;
   LoweredKernel out;
-  ir::Expr thread;            ///< Within the gang, as UInt32.
-  ir::VariableSet storage;    ///< The variables that are declared with storage.
-  ir::VariableSet in_thread;  ///< Those whose storage only one thread can reach.
+  ir::Expr thread;                             ///< Within the gang, as UInt32.
+  ir::VariableSet storage;                     ///< The variables that are declared with storage.
+  ir::VariableSet in_thread;                   ///< Those whose storage only one thread can reach.
+  ir::VariableSet carried;                     ///< Those that one step of a march hands to the next.
+  std::map<int, ir::VariableId> march_starts;  ///< By a nest's last loop: what stands for "this is the first step".
+  ir::Expr part;                               ///< Of the split reduction, that the gang has.
   Bytes shared_memory;
   int shared_arrays = 0;
   bool has_barriers = false;
@@ -84,17 +89,37 @@ void lower_nest(Lowering& lowering, const ir::Stmt& loop, Team team, ir::Block& 
 /// harm then happens only if `is_real`.
 ir::Block predicate(Lowering& lowering, ir::Block body, const ir::Expr& is_real);
 
+/// Appends the code that gives the source's counters their values at a position in a tile.
+using Locator = std::function<void(const ir::Expr& position, ir::Block& out)>;
+
 /// One axis of a tile that a whole gang runs, for staging.
 struct TileAxis {
   int length = 1;
   ir::Substitution canonical;  ///< The counters of this thread's items, as the counters of the source.
   std::map<ir::VariableId, ir::Expr> positions;  ///< Where in the tile each of them lies.
-  /// Appends the code that gives the source's counters their values at a position in the tile.
-  std::function<void(const ir::Expr& position, ir::Block& out)> locate;
+  Locator locate;
+  ir::VariableId fastest{};  ///< Of the source's counters.
+  bool is_staged = false;
 };
 
-/// Lets the loops of an interleaved body that the schedule stages read their operands from shared memory.
+/// Writes the subscripts of loads in terms of counters, where variables only name them, so that staging sees them.
+void inline_subscripts(ir::Block& body);
+/// Lets an interleaved body read from shared memory what the schedule stages.
 void stage_operands(Lowering& lowering, ir::Block& body, const std::vector<TileAxis>& axes);
+
+/// Lets the loops that march keep in variables what their next iteration would load again.
+void carry_neighbours(Lowering& lowering, ir::Block& body);
+/// Removes the declarations of these variables, at any depth, and gives them.
+ir::Block take_declarations(ir::Block& body, const ir::VariableSet& variables);
+
+/// Leaves the loop only its iterations from `begin` up to `end`, counted from 0.
+void restrict_iterations(Lowering& lowering, ir::Loop& loop, const ir::Expr& begin, const ir::Expr& end);
+/// Gives each gang one part of the loop that the schedule splits.
+void split_reduction(Lowering& lowering, ir::Block& body);
+
+/// Makes `body` gather its atomic updates of the first `length` elements of arrays within the gang, and gives the
+/// code that passes them on after it.
+ir::Block combine_atomics(Lowering& lowering, int length, ir::Block& before, ir::Block& body);
 
 /// Keeps an element that a sequential loop keeps updating in a variable for the length of the loop.
 void hold_accumulators(Lowering& lowering, ir::Block& body);

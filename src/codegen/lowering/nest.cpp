@@ -64,6 +64,7 @@ class NestLowerer {
     const size_t first_statement = out.size();
     count_trips(out);
     plan_walks(out);
+    if (may_stage()) inline_subscripts(body_);
     ir::Block after =
         layout_.teams > 1 ? privatise_reductions(lowering_, reductions_, team_, body_team_, out, body_) : ir::Block();
     const int busy = layout_.teams * body_team_.size;
@@ -129,6 +130,7 @@ class NestLowerer {
       walk.width = axis.lanes > 1 ? axis.width : axis.work;
       walk.stride = axis.threads() * walk.width;
       walk.offset = (next_digit(axis.workers) * axis.lanes + walk.offset) * walk.width;
+      if (axis.marches) walk.items = walk.width = 1;
     }
   }
 
@@ -167,6 +169,10 @@ class NestLowerer {
       tiles = tiles * counts.back().second;
     }
     if (counts.empty()) return over_own_tiles(0);
+    if (lowering_.part) {
+      counts.insert(counts.begin(), {"parts", int64(lowering_.layout.split->split)});
+      tiles = tiles * counts.front().second;
+    }
 
     Signature& signature = lowering_.out.signature;
     signature.tiles.push_back(lowering_.is_known(tiles) ? tiles : Expr());
@@ -175,6 +181,8 @@ class NestLowerer {
     ir::Block body;
     const std::vector<Expr> digits = digits_of(tile, counts, body);
     auto digit = digits.begin();
+    if (const Expr& part = lowering_.part)
+      append(body, {{ir::Declare{part->variable}}, {ir::Assign{part->variable, ir::cast(part->type, *digit++)}}});
     Expr is_inside = truth(true);
     for (Walk& walk : walks_) {
       if (!walk.axis->gang) continue;
@@ -206,7 +214,7 @@ class NestLowerer {
   }
 
   ir::Block over_own_tiles(size_t axis) {
-    if (axis == walks_.size()) return in_tile();
+    if (axis == walks_.size()) return layout_.marching != nullptr ? march() : in_tile();
     Walk& walk = walks_[axis];
     if (walk.axis->gang) return over_own_tiles(axis + 1);
     // Tiles of a lone axis would only cut a CPU's loop into pieces.
@@ -218,6 +226,25 @@ class NestLowerer {
     loop.body = over_own_tiles(axis + 1);
     if (is_whole) vectorise(loop, walk);
     return {{std::move(loop)}};
+  }
+
+  /// The steps of a march are a loop around the rest of the tile.
+  ir::Block march() {
+    Walk& walk = *std::ranges::find(walks_, layout_.marching, &Walk::axis);
+    const Expr step = lowering_.fresh(walk.name + "step", lowering_.index_type);
+    ir::Block out;
+    const Expr left = ir::binary(Op::Min, index(walk.axis->work), walk.total - walk.first);
+    ir::Loop loop = counting_loop(step, index(0), lowering_.define(out, walk.name + "steps", left), index(1));
+    loop.unroll = walk.axis->unroll;
+    // Items that run one by one would share the carried variables.
+    const bool carries = layout_.work == 1 || interleaves();
+    if (const auto start = lowering_.march_starts.find(layout_.last_loop); start != lowering_.march_starts.end())
+      ir::rewrite_exprs(body_, ir::substitute({{start->second, carries ? is_zero(step) : truth(true)}}));
+    walk.first = lowering_.define(loop.body, walk.name + "at", walk.first + step);
+    append(loop.body, in_tile());
+    if (carries) append(out, take_declarations(loop.body, lowering_.carried));
+    out.push_back({std::move(loop)});
+    return out;
   }
 
   void vectorise(ir::Loop& loop, const Walk& walk) const {
@@ -265,9 +292,10 @@ class NestLowerer {
 
   /// Staging needs all the gang's threads, each with iterations of its own.
   bool may_stage() const {
-    const bool is_asked = std::ranges::any_of(
-        lowering_.layout.nests, [](const auto& entry) { return entry.second.nest->axes.front().stage > 0; });
-    return is_asked && layout_.teams == lowering_.layout.threads && layout_.teams > 1;
+    const bool is_asked = std::ranges::any_of(lowering_.layout.nests, [](const auto& entry) {
+      return std::ranges::any_of(entry.second.nest->axes, &ir::Axis::stage);
+    });
+    return is_asked && layout_.marching == nullptr && layout_.teams == lowering_.layout.threads && layout_.teams > 1;
   }
 
   ir::Block in_tile() {
@@ -325,6 +353,8 @@ class NestLowerer {
       }
     }
     tile.length = walk.axis->tile();
+    tile.fastest = loops_[walk.axis->loops.back()].counter;
+    tile.is_staged = walk.axis->stage > 0;
     tile.locate = [this, &walk](const Expr& position, ir::Block& block) {
       set_counters(walk, walk.first + ir::cast(lowering_.index_type, position - walk.offset), nullptr, block);
     };
@@ -352,6 +382,7 @@ class NestLowerer {
       for (const ir::VariableId id : declared) {
         point.names[id] = add_twin(code_, id);
         if (lowering_.storage.contains(id)) lowering_.storage.insert(point.names[id]);
+        if (lowering_.carried.contains(id)) lowering_.carried.insert(point.names[id]);
       }
       ir::rename(copies.emplace_back(body), point.names);
       if (!is_whole) ir::rewrite_exprs(copies.back(), ir::substitute({{is_real->variable, point.is_real}}));

@@ -98,8 +98,8 @@ void privatise_gang_array(Lowering& lowering, const ir::Reduction& reduction, ir
   constexpr std::int64_t kAlignment = 16;
   const Team gang{lowering.layout.threads};
   const auto area =
-      lowering.add_area((reduction.count * reduction.stride + (kAlignment - 1)) / kAlignment * kAlignment);
-  lowering.out.signature.has_private_scratch = true;
+      lowering.add_gang_area((reduction.count * reduction.stride + (kAlignment - 1)) / kAlignment * kAlignment);
+  lowering.out.signature.wants_few_gangs = true;
   redirect(lowering, reduction, area(lowering.out.gang), gang, before, body);
   for_each_field(lowering, reduction, gang, last, [&](Type type, const Locate& locate, ir::Block& out) {
     const Expr place = locate(section_of(lowering, reduction));
@@ -146,7 +146,7 @@ ir::Block privatise_gang_reductions(Lowering& lowering, ir::Block& before, ir::B
     const Expr identity = identity_of(reduction.reducer, own->type);
     before.push_back({ir::Declare{reduction.variable}});
     before.push_back({ir::Assign{reduction.variable, identity}});
-    const auto area = lowering.add_area(int64(ir::size_of(own->type)));
+    const auto area = lowering.add_gang_area(int64(ir::size_of(own->type)));
     stores.push_back({ir::Store{area(lowering.out.gang), own}});
 
     const Expr total = lowering.define(last, name + "_total", identity);

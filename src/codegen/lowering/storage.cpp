@@ -78,8 +78,8 @@ void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, i
   const Bytes in_gang(ir::as_integer(each).value_or(0) * teams);
   Expr start = team.size > 1 && fixed ? reserve_shared(lowering, in_gang) : Expr();
   if (!start) {
-    lowering.out.signature.has_private_scratch = true;
-    start = lowering.add_area(each * teams)(lowering.out.gang);
+    lowering.out.signature.wants_few_gangs = true;
+    start = lowering.add_gang_area(each * teams)(lowering.out.gang);
   }
   if (teams > 1)
     start = ir::element(start, {lowering.thread_digit(team.size, teams),

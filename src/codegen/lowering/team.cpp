@@ -114,9 +114,7 @@ class TeamLowerer {
 
   bool begins_nest(const ir::Stmt& stmt) const {
     const NestLayout* layout = layout_of(stmt);
-    if (layout == nullptr) return false;
-    const ir::Axis& axis = layout->nest->axes.front();
-    return layout->nest->axes.size() > 1 || axis.loops.size() > 1 || axis.gang || axis.tile() > 1;
+    return layout != nullptr && !layout->is_plain();
   }
 
   /// A gang loop that the schedule does not spread must still run only once.

@@ -48,6 +48,10 @@ std::string describe(const analysis::Conflict& conflict, const analysis::AccessM
                      conflict.write == conflict.other ? "the same write" : words(conflict.other));
 }
 
+bool leaves_a_mark(const ir::Stmt& stmt) {
+  return has_effect(stmt) || (stmt.is<ir::Declare>() && stmt.as<ir::Declare>()->bytes);
+}
+
 class LoopAnalyser {
  public:
   LoopAnalyser(const ir::Region& region, const analysis::AccessMap& map)
@@ -56,8 +60,10 @@ class LoopAnalyser {
   }
 
   void visit(const ir::Block& block, int parent, bool is_loop_body) {
+    bool is_repeatable = is_loop_body;
     for (const ir::Stmt& stmt : block) {
       const auto* loop = stmt.as<ir::Loop>();
+      is_repeatable = is_repeatable && !ir::any_stmt(stmt, leaves_a_mark);
       if (parent != analysis::kNoLoop) {
         ir::for_each_expr(stmt, [&](const Expr& root) {
           ir::walk(root, [&](const Expr& expr) { loops[parent].operations += cost_of(expr); });
@@ -69,6 +75,8 @@ class LoopAnalyser {
       }
       loops.push_back(analyse(stmt, parent));
       loops.back().is_whole_body = is_loop_body && block.size() == 1;
+      loops.back().may_split = is_repeatable && loops.back().may_interleave && !loop->reductions.empty() &&
+                               loops[parent].may_interleave && loops[parent].header.reductions.empty();
       if (parent != analysis::kNoLoop) loops[parent].children.push_back(loop->id);
       visit(loop->body, loop->id, true);
     }

@@ -33,6 +33,7 @@ struct Spread {
   std::vector<double> width;  ///< The neighbours among those.
   std::vector<double> steps;  ///< How often a thread runs the body, for one tile of each gang axis.
   std::vector<double> ahead;  ///< The iterations whose loads a thread has in flight.
+  std::vector<double> run;    ///< The consecutive iterations between which a thread keeps a stencil's points.
   std::set<int> staged;
   double gangs = 1;
   double overhead = 0;  ///< A thread's instructions for indices and reductions.
@@ -42,7 +43,8 @@ struct Spread {
 class Spreader {
  public:
   Spreader(const LoopTree& tree, const ThreadLayout& layout) : tree_(tree), layout_(layout) {
-    for (auto* values : {&spread.warp, &spread.tile, &spread.work, &spread.width, &spread.steps, &spread.ahead})
+    for (auto* values :
+         {&spread.warp, &spread.tile, &spread.work, &spread.width, &spread.steps, &spread.ahead, &spread.run})
       values->assign(tree.loops.size(), 1);
     for (const int loop : tree.situation.kernel.analysis->outermost) visit(loop, 1, 1);
   }
@@ -67,7 +69,6 @@ class Spreader {
     } else {
       ahead *= nest->second.work;
       steps = spread_nest(nest->second, first, steps, ahead);
-      if (nest->second.nest->axes.front().stage > 0) spread.staged.insert(first);
       unroll = nest->second.nest->axes.back().gang ? 1 : nest->second.nest->axes.back().unroll;
     }
     constexpr double kCompilersUnroll = 4;
@@ -96,11 +97,17 @@ class Spreader {
       const ir::Axis& axis = axes[k];
       double total = 1;
       for (const int loop : axis.loops) total *= tree_.trips(loop);
+      total = std::ceil(total / axis.split);
+      spread.gangs *= axis.split;
+      if (axis.split > 1) spread.waits += 3 * kGangLatency;
+      if (axis.stage > 0) spread.staged.insert(axis.loops.back());
+      spread.run[axis.loops.back()] = axis.lanes > 1 ? axis.width : axis.work;
+      if (axis.marches && layout.is_plain()) spread.run[axis.loops.back()] = total;
 
       cover(axis, in_warp[k] * axis.width, spread.warp);
       spread.width[axis.loops.back()] = axis.width;
       cover(axis, axis.tile(), spread.tile);
-      spread.work[axis.loops.back()] = axis.work;
+      spread.work[axis.loops.back()] = axis.marches ? 1 : axis.work;
       if (axis.gang) spread.gangs *= std::ceil(total / axis.tile());
       steps *= axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
       divisions += static_cast<double>(axis.loops.size() - 1);
@@ -145,10 +152,15 @@ void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream
   double steps = spread.steps[stream.loop];
   double interleaved = 1;
   double shared = 1;
+  double accesses = stream.accesses;
+  bool is_transposed = false;
   std::vector<double> window = spread.tile;
   for (size_t k = 0; k < stream.loops.size(); ++k) {
     interleaved *= spread.work[stream.loops[k]];
     if (stream.strides[k] == 0) shared *= spread.work[stream.loops[k]];
+    if (!stream.writes) accesses -= stream.halos[k] * (1 - 1 / spread.run[stream.loops[k]]);
+    is_transposed = is_transposed || (!stream.writes && stream.strides[k] == stream.size &&
+                                      spread.staged.contains(stream.loops[k]) && spread.tile[stream.loops[k]] > 1);
     // Neighbours come in one access where their alignment is known.
     if (load.folds && stream.strides[k] == stream.size)
       shared *= std::min(spread.width[stream.loops[k]], std::max(1.0, 16 / stream.size));
@@ -163,10 +175,12 @@ void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream
   const double remembered = is_hoisted ? own_steps : std::min(own_steps, kRemembered);
   window[inner] = std::min(window[inner] * remembered, tree.trips(inner));
 
-  const double requests = stream.accesses * steps / shared / (is_hoisted ? own_steps : 1);
+  const double requests = std::max(accesses, 1.0) * steps / shared / (is_hoisted ? own_steps : 1);
   constexpr double kWordsInSharedLoad = 4;
   const bool is_staged = spread.staged.contains(inner) && !stream.writes && std::ranges::count(stream.strides, 0) > 0;
-  load.tags += requests * (is_staged ? 2 / kWordsInSharedLoad : stream.footprint(spread.warp, kLine, false));
+  constexpr double kThroughSharedMemory = 3;
+  const double direct = is_transposed ? kThroughSharedMemory : stream.footprint(spread.warp, kLine, false);
+  load.tags += requests * (is_staged ? 2 / kWordsInSharedLoad : direct);
   load.sectors += stream.writes ? requests * warps * stream.footprint(spread.warp, kSector, false)
                                 : steps / interleaved / remembered * stream.footprint(window, kSector, true);
   if (!stream.writes) load.waits_in[stream.loop] = true;
@@ -190,7 +204,8 @@ double smooth_maximum(std::initializer_list<double> limits) {
   return std::cbrt(cubes);
 }
 
-double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const ir::Schedule& schedule) {
+double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const Contention& contention,
+                  const ir::Schedule& schedule) {
   const Target& target = tree.situation.target;
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, target);
   const Spread spread = Spreader(tree, layout).spread;
@@ -236,12 +251,13 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
              smooth_maximum({tiles * warps * instructions / kIssuePerCycle, tiles * warps * load.tags,
                              tiles * load.sectors * kSector / kSecondLevelBytesPerCycle,
                              compulsory_bytes(tree, streams) / target.processors / kMemoryBytesPerCycle,
-                             per_processor * kGangStart,
+                             per_processor * kGangStart, contention.cycles(schedule.combine, launched, target),
                              waves * (kGangLatency + ending + rounds * (chain + 2 * instructions))});
 }
 
 /// A CPU wants its innermost loop to walk along memory with no division, and enough tiles for its threads.
-double cpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const ir::Schedule& schedule) {
+double cpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const Contention& contention,
+                  const ir::Schedule& schedule) {
   constexpr double kCacheLine = 64;
   constexpr double kMiss = 8;
   constexpr double kVectorGain = 2;
@@ -268,22 +284,39 @@ double cpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
     }
   }
   for (const Stream& stream : streams) {
-    const size_t k = std::ranges::find(stream.loops, fastest[stream.loop]) - stream.loops.begin();
-    costs[stream.loop] += kMiss * std::min(stream.strides[k] / kCacheLine, 1.0);
+    costs[stream.loop] += kMiss * std::min(stream.stride_along(fastest[stream.loop]) / kCacheLine, 1.0);
   }
   double cycles = 0;
   for (size_t loop = 0; loop < runs.size(); ++loop) cycles += runs[loop] * costs[loop];
   const double threads = std::min<double>(tree.situation.target.processors,
                                           schedule.gangs > 0 ? static_cast<double>(schedule.gangs) : HUGE_VAL);
-  return kLaunch + cycles * std::ceil(tiles / threads) / tiles;
+  constexpr double kSharedUpdate = 50;
+  const double outside = contention.updates * std::max(0.0, 1 - schedule.combine / std::max(contention.elements, 1.0));
+  return kLaunch + kSharedUpdate * (outside + threads * schedule.combine) + cycles * std::ceil(tiles / threads) / tiles;
 }
 
 }  // namespace
 
 Microseconds CostModel::predict(const ir::Schedule& schedule) const {
   const bool is_gpu = tree_.situation.target.kind == TargetKind::Cuda;
-  return Microseconds((is_gpu ? gpu_cycles(tree_, streams_, schedule) : cpu_cycles(tree_, streams_, schedule)) /
+  return Microseconds((is_gpu ? gpu_cycles(tree_, streams_, contention_, schedule)
+                              : cpu_cycles(tree_, streams_, contention_, schedule)) /
                       kCyclesPerMicrosecond);
+}
+
+bool CostModel::reads_again_along(int loop) const {
+  return std::ranges::any_of(streams_, [&](const Stream& stream) {
+    const size_t k = std::ranges::find(stream.loops, loop) - stream.loops.begin();
+    return !stream.writes && k < stream.halos.size() && stream.halos[k] > 0;
+  });
+}
+
+bool CostModel::reads_transposed(int loop, int lane_loop) const {
+  return std::ranges::any_of(streams_, [&](const Stream& stream) {
+    const double across = stream.stride_along(lane_loop);
+    return !stream.writes && stream.stride_along(loop) == stream.size && across >= kSector && across < kScattered &&
+           tree_.loops[stream.loop].children.empty() && stream.loop == std::max(loop, lane_loop);
+  });
 }
 
 int CostModel::best_for_lanes(const std::vector<int>& loops) const {

@@ -2,6 +2,7 @@
 // trials; nothing that it gives is ever reported as a measurement.
 #pragma once
 
+#include "codegen/scheduling/contention.h"
 #include "codegen/scheduling/streams.h"
 #include "support/units.h"
 
@@ -9,7 +10,8 @@ namespace acctune::codegen {
 
 class CostModel {
  public:
-  explicit CostModel(const LoopTree& tree) : tree_(tree), streams_(find_streams(tree)) {}
+  explicit CostModel(const LoopTree& tree)
+      : tree_(tree), streams_(find_streams(tree)), contention_(find_contention(tree)) {}
 
   /// The schedule must be legal.
   Microseconds predict(const ir::Schedule& schedule) const;
@@ -17,9 +19,17 @@ class CostModel {
   /// Of these loops, the one along which neighbouring lanes touch the least memory; the last among equals.
   int best_for_lanes(const std::vector<int>& loops) const;
 
+  /// Whether a stencil reads, in one iteration of the loop, what it read in the one before.
+  bool reads_again_along(int loop) const;
+  /// Whether some array is read along `loop`, and across `lane_loop`.
+  bool reads_transposed(int loop, int lane_loop) const;
+
+  const Contention& contention() const { return contention_; }
+
  private:
   const LoopTree& tree_;
   std::vector<Stream> streams_;
+  Contention contention_;
 };
 
 }  // namespace acctune::codegen

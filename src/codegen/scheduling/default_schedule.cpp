@@ -224,17 +224,36 @@ class Planner {
   std::vector<ir::Nest> staged_;
 };
 
-/// Each gang ends a reduction with a fence and an atomic, so fewer, longer gangs may do better.
-std::vector<std::int64_t> gang_counts(const LoopTree& tree, const ir::Schedule& schedule) {
+/// Each gang ends a reduction or combined atomics with work of its own, so fewer, longer gangs do better.
+std::int64_t gangs_for(const LoopTree& tree, const ir::Schedule& schedule) {
   const Situation& situation = tree.situation;
   const bool is_open = schedule.gangs == 0 && !schedule.nests.empty() && schedule.nests.front().axes.front().gang;
-  if (!is_open || situation.kernel.region.reductions.empty() || situation.target.kind == TargetKind::Cpu)
-    return {schedule.gangs};
+  const bool has_ending = !situation.kernel.region.reductions.empty() || schedule.combine > 0;
+  if (!is_open || !has_ending || situation.target.kind == TargetKind::Cpu) return schedule.gangs;
   // A last, partial wave is costly, and half a multiprocessor's threads fit with up to 64 registers each.
   const int threads =
       std::max(lay_out_threads(*situation.kernel.analysis, schedule, situation.target).threads, 2 * kWarp);
-  return {std::int64_t{situation.target.processors} *
-          std::max(1, situation.target.max_threads_per_processor / 2 / threads)};
+  return std::int64_t{situation.target.processors} *
+         std::max(1, situation.target.max_threads_per_processor / 2 / threads);
+}
+
+/// The schedule, and what it becomes with the means that no clause speaks of.
+std::vector<ir::Schedule> refinements_of(const LoopTree& tree, const CostModel& model, const ir::Schedule& plain) {
+  std::vector<ir::Schedule> all{plain};
+  if (plain.nests.empty()) return all;
+  if (model.contention().is_exact && model.contention().window() > 0)
+    all.emplace_back(plain).combine = model.contention().window();
+  const int gang_loop = std::ranges::max(plain.nests.front().axes.back().loops);
+  // Only a loop that has lanes is split: its order of adding is free already.
+  if (plain.gangs == 0 && plain.nests.size() == 2 && plain.nests.back().axes.front().threads() > 1) {
+    const int reducing = plain.nests.back().axes.front().loops.front();
+    for (const int split : {4, 32, 256}) {
+      if (tree.loops[reducing].may_split && tree.loops[reducing].parent == gang_loop)
+        all.emplace_back(plain).nests.back().axes.front().split = split;
+    }
+  }
+  for (ir::Schedule& schedule : all) schedule.gangs = gangs_for(tree, schedule);
+  return all;
 }
 
 /// Sizes that the device cannot have give way to the nearest that it can.
@@ -260,16 +279,16 @@ ir::Schedule schedule_from(const LoopTree& tree, const CostModel& model, const H
   Hints obeyed = hints;
   for (int round = 0; round < kMostShrinkings && !least; ++round, obeyed = with_smaller_sizes(obeyed)) {
     for (const Choice& choice : choices_for(tree.situation.target)) {
-      ir::Schedule schedule = Planner(tree, model, obeyed, choice).schedule;
+      const ir::Schedule schedule = Planner(tree, model, obeyed, choice).schedule;
       if (std::ranges::find(seen, schedule) != seen.end()) continue;
       seen.push_back(schedule);
       if (why_illegal(tree.situation, schedule)) continue;
-      for (const std::int64_t gangs : gang_counts(tree, schedule)) {
-        schedule.gangs = gangs;
-        const Microseconds time = model.predict(schedule);
+      for (const ir::Schedule& refined : refinements_of(tree, model, schedule)) {
+        if (refined.nests != schedule.nests && why_illegal(tree.situation, refined)) continue;
+        const Microseconds time = model.predict(refined);
         if (least && time >= *least * kMargin) continue;
         least = time;
-        best = schedule;
+        best = refined;
       }
     }
   }

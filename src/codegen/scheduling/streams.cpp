@@ -104,6 +104,11 @@ class Finder {
 
 }  // namespace
 
+double Stream::stride_along(int around) const {
+  const size_t k = std::ranges::find(loops, around) - loops.begin();
+  return k < strides.size() ? strides[k] : 0;
+}
+
 double Stream::footprint(const std::vector<double>& extents, double granule, bool with_halos) const {
   std::vector<std::pair<double, double>> steps;
   for (size_t k = 0; k < loops.size(); ++k) {

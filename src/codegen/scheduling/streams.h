@@ -21,6 +21,9 @@ struct Stream {
   std::vector<double> halos;    ///< The iterations by which its accesses lie apart along each.
   double width = 0;             ///< The bytes that its accesses span besides.
 
+  /// 0 for a loop that is not around it.
+  double stride_along(int around) const;
+
   /// The pieces of `granule` bytes that it touches while each loop, by id, runs through `extents` iterations.
   double footprint(const std::vector<double>& extents, double granule, bool with_halos) const;
 };

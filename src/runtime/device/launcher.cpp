@@ -5,8 +5,8 @@
 namespace acctune::runtime {
 namespace {
 
-// Enough for most reductions, so that the scratch memory seldom has to grow.
-constexpr Bytes kLeastScratch{256U << 10U};
+// Enough for most reductions, so that the buffers seldom have to grow.
+constexpr Bytes kLeastBorrowed{256U << 10U};
 
 codegen::Fault& fault_in(const Buffer& buffer) {
   return *reinterpret_cast<codegen::Fault*>(pointer_to(buffer.address()));
@@ -14,17 +14,19 @@ codegen::Fault& fault_in(const Buffer& buffer) {
 
 }  // namespace
 
+void Launcher::grow(Buffer& buffer, Bytes needed) {
+  submit();
+  if (buffer.address() != 0) stream_.synchronise();
+  buffer = {};
+  buffer = Buffer(device_, std::max(needed + Bytes(needed.count() / 8), kLeastBorrowed));
+}
+
 void Launcher::reserve(const codegen::KernelCode& code, const codegen::Geometry& geometry) {
-  if (ticket_.address() == 0) {
-    ticket_ = Buffer(device_, Bytes(sizeof(std::uint32_t)));
+  if (geometry.tickets > ticket_.size()) {
+    grow(ticket_, geometry.tickets);
     stream_.fill(ticket_.address(), 0, ticket_.size());
   }
-  if (geometry.scratch > scratch_.size()) {
-    submit();
-    if (scratch_.address() != 0) stream_.synchronise();
-    scratch_ = {};
-    scratch_ = Buffer(device_, std::max(geometry.scratch + Bytes(geometry.scratch.count() / 8), kLeastScratch));
-  }
+  if (geometry.scratch > scratch_.size()) grow(scratch_, geometry.scratch);
   if (!code.fault_sites.empty() && fault_.address() == 0) {
     fault_ = Buffer(device_, Bytes(sizeof(codegen::Fault)), MemoryKind::Mapped);
     fault_in(fault_) = {};

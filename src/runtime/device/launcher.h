@@ -38,6 +38,8 @@ class Launcher {
   std::optional<codegen::Fault> take_fault();
 
  private:
+  void grow(Buffer& buffer, Bytes needed);
+
   Device& device_;
   Stream& stream_;
   Buffer scratch_;

@@ -81,6 +81,7 @@ class Execution {
     monitor().watch_launch(operation_.caller, observed, plan->geometry.gangs, plan->variant->code.threads, [&] {
       stream.record(*start);
       launch(plan);
+      queue_.launcher().submit();
       stream.record(*end);
       queue_.wait();
       return end->since(*start);

@@ -54,8 +54,11 @@ class Writer {
   }
 
   std::string outermost(Scope& scope) {
-    switch (dice_.below(9)) {
+    switch (dice_.below(12)) {
       case 3: return contraction();
+      case 4: return stencil();
+      case 5: return transposition();
+      case 6: return row_sums();
       case 0:
         return fmt::format("for (int step = 0; step < 2; step++) {{\n{}u0[0] += step + u1[1];\n}}\n", loop(scope));
       case 1: return fmt::format("if (in[n & 63] % 4) {{\n{}}}\n", loop(scope));
@@ -70,9 +73,7 @@ class Writer {
 
   /// Operands that only one of two parallel loops moves, and an element that an inner loop accumulates into.
   std::string contraction() {
-    const std::string start = "#pragma acc loop independent\n";
-    const std::string outer = header(1, false);
-    const std::string inner = header(2, dice_.chance(70));
+    const std::string loops = two_loops();
     const std::string product = fmt::format("in[{}] * in[{}]", dice_.pick({"i + k", "k * 2", "(i * k) & 63"}),
                                             dice_.pick({"k + j", "j", "(j * 5 + k) % 64"}));
     const std::string sum =
@@ -81,7 +82,41 @@ class Writer {
                                "long dot = 1;\n#pragma acc loop seq\nfor (int k = p; k > 0; k--) dot += {};\nv2[i * 48 "
                                "+ j] += dot;\n",
                                product);
-    return fmt::format("{0}{1}\n{0}{2} {{\n{3}}}\n", start, outer, inner, sum);
+    return fmt::format("{} {{\n{}}}\n", loops, sum);
+  }
+
+  std::string two_loops() {
+    const std::string start = "#pragma acc loop independent\n";
+    const std::string outer = header(1, false);
+    return fmt::format("{0}{1}\n{0}{2}", start, outer, header(2, dice_.chance(70)));
+  }
+
+  /// Reads that meet again in the next iteration of any of three loops, under subscripts that change their meaning.
+  std::string stencil() {
+    std::string text = two_loops() + " {\nint at = i * 50 + j + 160;\nlong sum = 0;\n";
+    for (int points = 2 + dice_.below(5); points > 0; --points) {
+      text += fmt::format("{}sum = sum * 3 + grid[at + {}];\n", dice_.pick({"", "", "", "", "at++;\n", "if (j & 1) "}),
+                          dice_.pick({0, 1, -1, 2, 50, -50, 100, 150}));
+    }
+    if (dice_.chance(40)) text += header(3, false) + " sum = sum % 999 * 2 + grid[at + k] - grid[at + k + 1];\n";
+    return text + "u2[i * 48 + j] += sum;\n}\n";
+  }
+
+  std::string transposition() {
+    const std::string loops = two_loops();
+    return fmt::format("{} {{\nconst int from = j * 50 + i;\nv2[i * 48 + j] += grid[from] * 2 + {};\n}}\n", loops,
+                       dice_.pick({"grid[i * 50 + j]", "grid[from + 1]", "in[i]", "(j > 3 ? grid[from - 200] : 1)"}));
+  }
+
+  /// A reduction that gangs can split, between code that they repeat and code that only one may run.
+  std::string row_sums() {
+    const std::string outer = header(1, false);
+    const std::string inner = header(2, false);
+    return fmt::format(
+        "#pragma acc loop independent\n{} {{\nlong sum = u1[i], most = 3;\n"
+        "#pragma acc loop reduction(+:sum) reduction(max:most)\n{} {{\nconst long x = grid[j * 50 + i];\nsum += x;\n"
+        "if (x > most) most = x;\n}}\nu1[i] = sum + most;\n{}}}\n",
+        outer, inner, dice_.pick({"", "#pragma acc loop\nfor (int j = 0; j < m; j++) v2[i * 48 + j] += sum;\n"}));
   }
 
   std::string header(int depth, bool is_plain) {
@@ -220,6 +255,7 @@ State random_state(Dice& dice) {
   state["p"] = {dice.pick({0, 2, 7, 8, 11})};
   state["weight"] = {std::bit_cast<std::int64_t>(1.5)};
   fill("in", 64);
+  fill("grid", 3000);
   fill("counts", 4);
   fill("bins", 8);
   size_t cells = 1;

@@ -16,7 +16,8 @@ ir::Nest random_nest(std::vector<int> loops, bool may_be_gang, Dice& dice) {
                            .lanes = dice.pick({1, 1, 1, 2, 4, 5, 8, 32, 64}),
                            .work = dice.pick({1, 1, 1, 2, 3, 4}),
                            .unroll = dice.pick({0, 0, 2}),
-                           .width = dice.pick({1, 1, 1, 1, 2})});
+                           .width = dice.pick({1, 1, 1, 1, 2}),
+                           .stage = dice.pick({0, 1})});
     }
     nest.axes.back().loops.push_back(loop);
   }
@@ -32,6 +33,30 @@ void add_nests(const codegen::LoopTree& tree, int around, Dice& dice, ir::Schedu
   }
 }
 
+/// Makes the change if the schedule stays legal.
+template <class Change>
+void try_to(const codegen::Situation& situation, ir::Schedule& schedule, const Change& change) {
+  ir::Schedule changed = schedule;
+  change(changed);
+  if (!codegen::why_illegal(situation, changed)) schedule = std::move(changed);
+}
+
+void add_marches_and_splits(const codegen::Situation& situation, Dice& dice, ir::Schedule& schedule) {
+  for (size_t nest = 0; nest < schedule.nests.size(); ++nest) {
+    const size_t index = dice.below(schedule.nests[nest].axes.size());
+    try_to(situation, schedule,
+           [&](ir::Schedule& changed) { changed.nests[nest].axes[index].split = dice.pick({1, 2, 3, 7}); });
+    try_to(situation, schedule, [&](ir::Schedule& changed) {
+      ir::Axis& axis = changed.nests[nest].axes[index];
+      if (dice.chance(60)) return;
+      axis.marches = true;
+      axis.stage = 0;
+      axis.lanes = 1;
+      if (axis.is_parallel()) axis.work = axis.width * dice.pick({1, 3, 5});
+    });
+  }
+}
+
 }  // namespace
 
 std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, Dice& dice, size_t count) {
@@ -39,13 +64,17 @@ std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, 
   std::vector<ir::Schedule> schedules{space.front().schedule, space[dice.below(space.size())].schedule};
   const codegen::LoopTree tree(situation);
   while (schedules.size() < count) {
-    ir::Schedule schedule{.gangs = dice.pick({0, 0, 1, 3}), .resident = dice.pick({0, 0, 1}), .folds = dice.chance(40)};
+    ir::Schedule schedule{.gangs = dice.pick({0, 0, 1, 3}),
+                          .resident = dice.pick({0, 0, 1}),
+                          .folds = dice.chance(40),
+                          .combine = dice.pick({0, 2, 64})};
     add_nests(tree, analysis::kNoLoop, dice, schedule);
     for (const codegen::LoopAnalysis& loop : tree.loops) {
-      ir::Schedule staged = schedule;
-      staged.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({2, 4, 5})}}});
-      if (!codegen::why_illegal(situation, staged) && dice.chance(60)) schedule = staged;
+      try_to(situation, schedule, [&](ir::Schedule& changed) {
+        if (dice.chance(70)) changed.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({0, 2, 4, 5})}}});
+      });
     }
+    add_marches_and_splits(situation, dice, schedule);
     if (!codegen::why_illegal(situation, schedule)) schedules.push_back(std::move(schedule));
   }
   return schedules;

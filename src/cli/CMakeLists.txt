@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-acctune_component(cli USES frontend search runtime codegen database report ir support LIBRARIES CLI11::CLI11)
-set_source_files_properties(command_line.cpp doctor.cpp tune.cpp PROPERTIES COMPILE_DEFINITIONS
+acctune_component(cli USES frontend search runtime codegen database report ir support LIBRARIES CLI11::CLI11
+                  nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp doctor.cpp setup_facts.cpp tune.cpp PROPERTIES COMPILE_DEFINITIONS
                             ACCTUNE_VERSION="${PROJECT_VERSION}")
 # Optimising CLI11 would take longer than all the parsing that it will ever do.
 set_source_files_properties(command_line.cpp tuning_commands.cpp PROPERTIES COMPILE_OPTIONS -O0
@@ -17,3 +18,15 @@ foreach(driver cc c++)
   file(CREATE_LINK acctune ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-${driver} SYMBOLIC)
   install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-${driver} DESTINATION bin)
 endforeach()
+
+# The man page and the completion scripts are the program's own output, so they cannot fall behind it.
+function(acctune_ship_output file)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  add_custom_command(TARGET acctune_program POST_BUILD COMMAND acctune_program ${ARGN} > ${PROJECT_BINARY_DIR}/${file})
+  install(FILES ${PROJECT_BINARY_DIR}/${file} DESTINATION ${folder})
+endfunction()
+acctune_ship_output(share/man/man1/acctune.1 man-page)
+acctune_ship_output(share/bash-completion/completions/acctune completion bash)
+acctune_ship_output(share/zsh/vendor-completions/_acctune completion zsh)
+acctune_ship_output(share/fish/vendor_completions.d/acctune.fish completion fish)

@@ -1,29 +1,37 @@
 #include "cli/command_line.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
-#include <map>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include "cli/choices.h"
+#include "cli/completion.h"
 #include "cli/doctor.h"
 #include "cli/driver.h"
 #include "cli/explain.h"
+#include "cli/man_page.h"
 #include "cli/tuning_commands.h"
 #include "cli/usage_error.h"
 #include "cli/words.h"
 #include "support/spelling.h"
+#include "support/terminal.h"
 
 namespace acctune::cli {
 namespace {
 
-bool is_compiler_flag(std::string_view word) {
-  return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 && word != "-h";
+/// Set for the host compiler, which may be a wrapper that leads back here.
+constexpr const char* kInsideDriverVariable = "ACCTUNE_INSIDE_DRIVER";
+
+bool is_compiler_flag(const CLI::App& command, const std::string& word) {
+  return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0 &&
+         command.get_option_no_throw(word) == nullptr;
 }
 
 bool expects_value(const CLI::App& command, const std::string& word) {
-  const CLI::Option* option = word.starts_with("--") ? command.get_option_no_throw(word) : nullptr;
+  const CLI::Option* option = word.starts_with('-') ? command.get_option_no_throw(word) : nullptr;
   return option != nullptr && option->get_expected_min() > 0;
 }
 
@@ -35,7 +43,7 @@ ForeignWords take_foreign_words(const CLI::App& command, Words& words) {
       foreign.program_arguments.assign(word + 1, words.end());
       break;
     }
-    if (!is_compiler_flag(*word)) {
+    if (!is_compiler_flag(command, *word)) {
       own.push_back(*word);
       if (expects_value(command, *word) && word + 1 != words.end()) own.push_back(*++word);
       continue;
@@ -62,15 +70,45 @@ void refuse_unknown(const CLI::App& parent, const std::string& command) {
   throw UsageError(fmt::format("unknown command '{}'", command), suggestion.empty() ? "see --help" : suggestion);
 }
 
-/// An option whose value is one of some names.
-template <class Value>
-void add_choice(CLI::App& command, const std::string& name, Value& value, const std::map<std::string, Value>& choices,
-                const std::string& description) {
-  command
-      .add_option_function<std::string>(
-          name, [&value, choices](const std::string& choice) { value = choices.at(choice); }, description)
-      ->check(CLI::IsMember(choices))
-      ->type_name("");
+void refuse_unknown_options(const CLI::App& command, const Words& words) {
+  Words names;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  for (auto word = words.begin(); word < words.end();
+       word += expects_value(command, *word) && word + 1 != words.end() ? 2 : 1) {
+    const std::string name = word->substr(0, word->find('='));
+    if (!name.starts_with("--") || name == "--" || std::ranges::count(names, name) > 0) continue;
+    const std::string suggestion = suggest_name(name, std::vector<std::string_view>(names.begin(), names.end()));
+    throw UsageError(fmt::format("unknown option '{}'", name), suggestion.empty() ? "see --help" : suggestion);
+  }
+}
+
+CommandHelp help_of(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description(), command.get_footer()};
+  for (const CLI::Option* option : command.get_options()) {
+    OptionHelp described{.value = option->get_expected_min() > 0 ? option->get_type_name() : "",
+                         .description = option->get_description()};
+    for (const std::string& name : option->get_snames()) described.names.push_back('-' + name);
+    for (const std::string& name : option->get_lnames()) described.names.push_back("--" + name);
+    if (option->get_positional())
+      described.operand = option->get_name() + (option->get_items_expected_max() > 1 ? "..." : "");
+    described.is_required = option->get_required();
+    help.options.push_back(std::move(described));
+  }
+  for (const CLI::App* subcommand : command.get_subcommands({})) {
+    if (!subcommand->get_group().empty()) help.commands.push_back(help_of(*subcommand));
+  }
+  return help;
+}
+
+void enter_driver() {
+  if (std::getenv(kInsideDriverVariable) != nullptr) {
+    throw UserError(
+        "acctune was called by its own host compiler",
+        "put it either behind an MPI wrapper (OMPI_CC, MPICH_CC) or in front of one (ACCTUNE_CC), not both");
+  }
+  ::setenv(kInsideDriverVariable, "1", 1);
 }
 
 class CommandLine {
@@ -87,21 +125,38 @@ class CommandLine {
     add_driver("cc", "C", "solver.c");
     add_driver("c++", "C++", "solver.cpp");
     add_explain();
-    app_.add_subcommand("doctor", "Check the driver, NVRTC, the devices and the host compilers")->callback(doctor);
+    app_.add_subcommand("doctor", "Check the driver, NVRTC, the devices and the host compilers")
+        ->footer("It exits with 1 if programs could not be built and run.\n\nExamples:\n  acctune doctor")
+        ->callback(doctor);
+    add_completion();
+    app_.add_subcommand("man-page")->group("")->callback([this] {
+      fmt::print("{}", man_page(help_of(app_), ACCTUNE_VERSION));
+    });
   }
 
   int run(Words words) {
     const std::string command = words.empty() ? "" : words[0];
     if ((command == "cc" || command == "c++") && words != Words{command, "--help"}) {
       if (words.size() == 1) throw UsageError("no input files");
+      enter_driver();
       compile(sort_arguments(command == "cc" ? ir::Language::C : ir::Language::Cxx, std::span(words).subspan(1)));
       return 0;
     }
     if (command == "fc") throw UserError("this release compiles C and C++, not Fortran");
-    if (command == "help") words = words.size() > 1 ? Words{words[1], "--help"} : Words{"--help"};
+    if (command == kCompleteCommand) {
+      fmt::print("{}", completions(help_of(app_), std::span(words).subspan(1)));
+      return 0;
+    }
+    if (command == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
     if (!words.empty()) refuse_unknown(app_, words[0]);
     if (command == "db" && words.size() > 1) refuse_unknown(*app_.get_subcommand("db"), words[1]);
-    if (command == "tune" || command == "explain") foreign_ = take_foreign_words(*app_.get_subcommand(command), words);
+    if (is_among(command, {"tune", "bench", "explain"})) {
+      foreign_ = take_foreign_words(*app_.get_subcommand(command), words);
+      refuse_unknown_options(*app_.get_subcommand(command), words);
+    }
     return parse_and_run(words.empty() ? Words{"--help"} : words) == 0 && !words.empty() ? 0 : 2;
   }
 
@@ -131,6 +186,15 @@ class CommandLine {
         name, file));
   }
 
+  void add_completion() {
+    CLI::App* command = app_.add_subcommand("completion", "Print a script that completes commands in a shell");
+    add_choice(*command, "SHELL", shell_, {{"bash", Shell::Bash}, {"zsh", Shell::Zsh}, {"fish", Shell::Fish}},
+               "The shell")
+        ->required();
+    command->footer("Examples:\n  source <(acctune completion bash)\n  acctune completion fish | source");
+    command->callback([this] { fmt::print("{}", completion_script(shell_)); });
+  }
+
   void add_explain() {
     CLI::App* command = app_.add_subcommand("explain", "Say what each loop became, and why");
     command->add_option("SOURCE", explain_.sources.files, "C and C++ sources")->required()->type_name("");
@@ -155,11 +219,12 @@ class CommandLine {
   CLI::App app_{"An autotuning compiler and runtime for OpenACC", "acctune"};
   ForeignWords foreign_;
   ExplainOptions explain_;
+  Shell shell_ = Shell::Bash;
 };
 
 int fail(int status, const std::string& message) {
   std::fflush(stdout);
-  fmt::print(stderr, "{}\n", message);
+  fmt::print(stderr, "{}\n", highlighted(printable(message), "error:", Colour::Red, stderr));
   return status;
 }
 
@@ -171,6 +236,8 @@ int run_command_line(const std::string& program, std::vector<std::string> words)
     if (std::filesystem::path(program).filename() == fmt::format("acctune-{}", driver))
       words.emplace(words.begin(), driver);
   }
+  // gcc does not know NO_COLOR.
+  if (is_terminal(stderr) && !uses_colour(stderr)) ::setenv("GCC_COLORS", "", 1);
   try {
     return CommandLine().run(std::move(words));
   } catch (const UsageError& error) {

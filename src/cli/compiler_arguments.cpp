@@ -99,6 +99,11 @@ class Sorter {
     return words_[next_++];
   }
 
+  std::string with_foreign_value(const std::string& flag) {
+    const std::optional<std::string> joint = foreign_flag_joint(flag);
+    return joint ? flag + *joint + value_of(flag, flag.size()) : flag;
+  }
+
   void take_input(const std::string& path) {
     Input input{.path = path, .forced_language = forced_language_, .flags_before = sorted_.flags.size()};
     input.language = language_of(input, sorted_.driver);
@@ -122,7 +127,7 @@ class Sorter {
       append(sorted_.dependency_flags, Words{flag.substr(4, comma - 4), "-MF", flag.substr(comma + 1)});
     } else if (is_dependency_flag(flag)) {
       take_dependency_flag(flag);
-    } else if (!stage && !take_foreign_flag(flag == "-h" ? flag + value_of(flag, 2) : flag, sorted_)) {
+    } else if (!stage && !take_foreign_flag(with_foreign_value(flag), sorted_)) {
       take_host_flag(flag);
     }
   }

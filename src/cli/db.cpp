@@ -6,9 +6,11 @@
 #include <fmt/core.h>
 
 #include "database/exchange.h"
-#include "report/figures.h"
+#include "database/t4.h"
+#include "report/render.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/terminal.h"
 
 namespace acctune::cli {
 namespace {
@@ -39,16 +41,7 @@ std::vector<Record> records_of(const Database& database) {
 }
 
 void print_table(const std::vector<report::Row>& rows, std::string_view indent = "") {
-  std::vector<size_t> widths(rows.front().size());
-  for (const report::Row& row : rows) {
-    for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  for (const report::Row& row : rows) {
-    std::string line(indent);
-    for (size_t column = 0; column < row.size(); ++column) line += fmt::format("{:{}}  ", row[column], widths[column]);
-    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
-  }
+  fmt::print("{}", report::left_aligned(rows, indent));
 }
 
 bool is_named(const Record& record, const std::string& name) {
@@ -57,8 +50,19 @@ bool is_named(const Record& record, const std::string& name) {
          (record.winner && (record.winner->place == place || record.winner->place.starts_with(place + ':')));
 }
 
+/// Throws UserError if a name is given and fits none.
+std::vector<Record> records_named(const Database& source, const fs::path& file, const std::string& name) {
+  std::vector<Record> records = records_of(source);
+  std::erase_if(records, [&](const Record& record) { return !is_named(record, name); });
+  if (records.empty() && !name.empty()) {
+    throw UserError(fmt::format("{} has no record of '{}'", file.string(), name), "see 'acctune db list'");
+  }
+  return records;
+}
+
 void show(const Database& database, const Record& record) {
-  fmt::print("{} on {}, shape {}\n", record.key.region, record.key.device.name, database::shape_text(record.key.shape));
+  fmt::print("{} on {}, shape {}\n", printable(record.key.region), printable(record.key.device.name),
+             database::shape_text(record.key.shape));
   if (const auto& winner = record.winner) {
     print_table({{"Place", winner->place, ""},
                  {"Untuned", format_time(winner->untuned_time), ""},
@@ -93,18 +97,19 @@ void db_list(const fs::path& database) {
 void db_show(const fs::path& database, const std::string& region) {
   const Database source(database, Database::IfMissing::Fail);
   size_t shown = 0;
-  for (const Record& record : records_of(source)) {
-    if (!is_named(record, region)) continue;
+  for (const Record& record : records_named(source, database, region)) {
     if (shown++ > 0) fmt::print("\n");
     show(source, record);
   }
-  if (shown == 0 && !region.empty()) {
-    throw UserError(fmt::format("{} has no record of '{}'", database.string(), region), "see 'acctune db list'");
-  }
 }
 
-void db_export(const fs::path& database, const fs::path& file) {
-  const std::string text = database::export_json(Database(database, Database::IfMissing::Fail));
+void db_export(const fs::path& database, const fs::path& file, ExportFormat format, const std::string& region) {
+  const Database source(database, Database::IfMissing::Fail);
+  std::vector<database::Key> keys;
+  for (const Record& record : records_named(source, database, region)) keys.push_back(record.key);
+  std::ranges::sort(keys);
+  const std::string text =
+      format == ExportFormat::T4 ? database::export_t4(source, keys) : database::export_json(source, keys);
   std::error_code absent;
   if (fs::equivalent(database, file, absent)) throw UserError("the export would overwrite the database itself");
   file.empty() ? fmt::print("{}", text) : write_file(file, text);

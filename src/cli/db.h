@@ -1,6 +1,7 @@
 // The commands that work on a tuning database alone.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -14,8 +15,11 @@ void db_list(const std::filesystem::path& database);
 /// An empty one names them all.
 void db_show(const std::filesystem::path& database, const std::string& region);
 
-/// Writes JSON to `file`, or to standard output if that is empty.
-void db_export(const std::filesystem::path& database, const std::filesystem::path& file);
+enum class ExportFormat : std::uint8_t { Json, T4 };
+
+/// Writes the records that `region` names to `file`, or to standard output if that is empty.
+void db_export(const std::filesystem::path& database, const std::filesystem::path& file, ExportFormat format,
+               const std::string& region);
 void db_import(const std::filesystem::path& database, std::span<const std::filesystem::path> files);
 void db_merge(const std::filesystem::path& database, std::span<const std::filesystem::path> others);
 
@@ -31,7 +35,9 @@ struct StoredRun {
 /// Prints the run's patch or, with `write`, applies it to the sources.
 void apply_again(const StoredRun& run, bool write);
 
-/// Prints the run's table and, unless `out` is empty, writes report.html and report.json there.
-void report_again(const StoredRun& run, const std::filesystem::path& out);
+enum class ReportFormat : std::uint8_t { Text, Markdown, Html, Json };
+
+/// Prints the run's report and, unless `out` is empty, writes its files there.
+void report_again(const StoredRun& run, ReportFormat format, const std::filesystem::path& out);
 
 }  // namespace acctune::cli

@@ -43,10 +43,15 @@ void apply_again(const StoredRun& run, bool write) {
   write ? report::write_in_place(rewrite) : fmt::print("{}", report::to_patch(rewrite));
 }
 
-void report_again(const StoredRun& run, const std::filesystem::path& out) {
+void report_again(const StoredRun& run, ReportFormat format, const std::filesystem::path& out) {
   const report::Report report = report::from_json(find_run(run).report);
   if (!out.empty()) write_reports(report, out);
-  fmt::print("{}", report::to_table(report));
+  switch (format) {
+    case ReportFormat::Text: print_report(report); break;
+    case ReportFormat::Markdown: fmt::print("{}", report::to_markdown(report)); break;
+    case ReportFormat::Html: fmt::print("{}", report::to_html(report)); break;
+    case ReportFormat::Json: fmt::print("{}", report::to_json(report)); break;
+  }
 }
 
 }  // namespace acctune::cli

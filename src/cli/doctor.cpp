@@ -5,11 +5,10 @@
 #include <fmt/core.h>
 
 #include "cli/installation.h"
+#include "cli/setup_facts.h"
 #include "cli/translation.h"
-#include "report/figures.h"
 #include "runtime/device/devices.h"
 #include "runtime/jit/compiler.h"
-#include "support/process.h"
 
 namespace acctune::cli {
 namespace {
@@ -29,12 +28,6 @@ bool check(std::string_view subject, const std::function<std::string()>& probe) 
   }
 }
 
-std::string version_of(const std::string& compiler) {
-  const Outcome outcome = run({.arguments = {compiler, "--version"}});
-  if (!outcome.succeeded()) throw UserError(fmt::format("{} --version failed", compiler));
-  return outcome.output.substr(0, outcome.output.find('\n'));
-}
-
 std::string installation() {
   for (const auto& part : {library_folder() / "libacctune.so", include_folder() / "openacc.h", presets_folder()}) {
     if (!std::filesystem::exists(part)) throw UserError(part.string(), "unpack the whole package into one folder");
@@ -44,13 +37,10 @@ std::string installation() {
 
 std::string description(DeviceKind kind, int number) {
   const runtime::DeviceInfo device = runtime::describe_device(kind, number);
-  const std::string memory = report::format_bytes(device.memory);
-  if (kind == DeviceKind::Nvidia) {
-    return fmt::format("{}, sm_{}, {} multiprocessors, {}", device.key.name, device.target.architecture,
-                       device.target.processors, memory);
+  if (kind == DeviceKind::Multicore) {
+    runtime::compile("#include <omp.h>\nint threads() { return omp_get_max_threads(); }\n", device.target);
   }
-  runtime::compile("#include <omp.h>\nint threads() { return omp_get_max_threads(); }\n", device.target);
-  return fmt::format("{}, {}", device.key.name, memory);
+  return description_of(device);
 }
 
 }  // namespace

@@ -49,25 +49,55 @@ std::optional<std::string> host_equivalent(const std::string& flag) {
       {"-gopt", "-g"},
       {"-tp=native", "-march=native"},
       {"-tp=host", "-march=native"},
+      {"-nomp", "-fno-openmp"},
+      {"-hnoomp", "-fno-openmp"},
   };
+  if (flag.starts_with("--c++")) return "-std=gnu" + flag.substr(3);
   const auto found = equivalents.find(flag);
   return found == equivalents.end() ? std::nullopt : std::optional(found->second);
 }
 
+/// Ignoring these would build another program than the one that was asked for.
+void refuse_other_models(const std::string& flag) {
+  const auto refuse = [&](std::string_view model, const std::string& advice) {
+    throw UserError(fmt::format("{}: acctune offloads OpenACC, and not {}", flag, model), advice);
+  };
+  if (is_among(flag, {"-stdpar", "-stdpar=gpu"}))
+    refuse("standard parallelism, which needs managed memory", "remove the flag");
+  if (flag.starts_with("-mp=gpu")) refuse("OpenMP", "with -mp, target regions run on the host");
+  if (starts_with_any(flag, {"-cudalib", "-Mcudalib"})) {
+    throw UserError(fmt::format("{}: acctune does not know where the CUDA libraries are", flag),
+                    "name them as for gcc, as in -L/usr/local/cuda/lib64 -lcublas");
+  }
+}
+
+bool has_no_effect(const std::string& flag) {
+  return is_among(flag, {"-cuda", "-nostdpar", "-stdpar=multicore", "-traceback", "-notraceback", "-noswitcherror",
+                         "-static-nvidia"}) ||
+         starts_with_any(flag, {"-M", "-h", "-K", "-tp=", "-fopenacc-dim", "--diag_", "-Bstatic_"});
+}
+
 }  // namespace
 
+std::optional<std::string> foreign_flag_joint(const std::string& flag) {
+  if (is_among(flag, {"-h", "-K"})) return "";
+  const bool is_diagnostic = flag.starts_with("--diag_") && flag.find('=') == std::string::npos;
+  return is_diagnostic || is_among(flag, {"-tp", "-ta"}) ? std::optional("=") : std::nullopt;
+}
+
 bool take_foreign_flag(const std::string& flag, CompilerArguments& arguments) {
-  if (is_among(flag, {"-acc", "-hacc", "-hpragma=acc", "-fopenacc"})) {
+  refuse_other_models(flag);
+  if (is_among(flag, {"-acc", "-acclibs", "-hacc", "-hpragma=acc", "-fopenacc"})) {
     arguments.obeys_directives = true;
   } else if (is_among(flag, {"-noacc", "-hnoacc", "-hnopragma=acc", "-fno-openacc"})) {
     arguments.obeys_directives = false;
-  } else if (starts_with_any(flag, {"-acc=", "-ta=", "-gpu="})) {
+  } else if (starts_with_any(flag, {"-acc=", "-ta=", "-gpu=", "-target="})) {
     take_target_options(flag, arguments);
   } else if (flag.starts_with("-Minfo") || flag == "-hmsgs") {
     arguments.explains = true;
   } else if (const std::optional<std::string> equivalent = host_equivalent(flag)) {
     arguments.flags.push_back(*equivalent);
-  } else if (starts_with_any(flag, {"-M", "-h", "-tp=", "-fopenacc-dim"})) {
+  } else if (has_no_effect(flag)) {
     arguments.ignored_flags.push_back(flag);
   } else {
     return starts_with_any(flag, {"-foffload", "-fopenacc-"});

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
+#include "cli/check_with.h"
 #include "cli/installation.h"
+#include "cli/setup_facts.h"
 #include "cli/tune_log.h"
 #include "cli/tune_report.h"
 #include "cli/tune_sources.h"
-#include "cli/usage_error.h"
 #include "report/render.h"
-#include "runtime/device/devices.h"
 #include "search/interruption.h"
 #include "search/replay/worker.h"
 
@@ -20,70 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using search::Finding;
-
-void check_program(const TuneOptions& options) {
-  if (options.executable.empty() == options.sources.files.empty()) {
-    throw UsageError(options.executable.empty() ? "no sources to tune" : "give either sources or --exe, not both",
-                     "see 'acctune tune --help'");
-  }
-  if (!options.executable.empty() && !options.sources.flags.empty()) {
-    throw UsageError(fmt::format("'{}' has no use with --exe, which builds nothing", options.sources.flags[0]),
-                     "the program's own arguments go after --");
-  }
-}
-
-search::Settings settings_of(const TuneOptions& options) {
-  search::Settings settings = search::load_settings(presets_folder(), options.config);
-  settings.seed = options.seed.value_or(settings.seed);
-  try {
-    if (options.budget) settings.budget = search::parse_duration(*options.budget);
-  } catch (const UserError& error) {
-    throw UsageError("--budget: " + error.diagnostic().message);
-  }
-  return settings;
-}
-
-/// With "auto" the program chooses as it always does. Throws UserError if the device is missing.
-decltype(Command::environment) device_variables(const std::string& device) {
-  if (device == "auto") return {};
-  const std::string type = device.substr(0, device.find(':'));
-  const std::string number = device.substr(std::min(type.size() + 1, device.size()));
-  const bool has_number =
-      !number.empty() && number.size() < 5 && number.find_first_not_of("0123456789") == std::string::npos;
-  if (device != "multicore" && device != "nvidia" && (type != "nvidia" || !has_number)) {
-    throw UsageError(fmt::format("unknown device '{}'", device),
-                     "the devices are auto, nvidia, nvidia:N and multicore");
-  }
-  if (type == "nvidia") runtime::describe_device(runtime::DeviceKind::Nvidia, has_number ? std::stoi(number) : 0);
-  if (device == "nvidia") return {{"ACC_DEVICE_TYPE", type}};
-  return {{"ACC_DEVICE_TYPE", type}, {"ACC_DEVICE_NUM", has_number ? number : "0"}};
-}
-
-std::vector<Command> inputs_of(const TuneOptions& options, const fs::path& scratch) {
-  Command command{.arguments = options.program_arguments, .environment = device_variables(options.device)};
-  if (fs::is_regular_file(options.input)) {
-    command.input = options.input;
-  } else if (!options.input.empty()) {  // A pipe can be read only once.
-    command.input = scratch / "input";
-    write_file(command.input, read_file(options.input));
-  }
-  std::vector<Command> inputs = {command};
-  for (const std::vector<std::string>& arguments : options.more_arguments) {
-    inputs.emplace_back(command).arguments = arguments;
-  }
-  return inputs;
-}
-
-std::string command_text(const TuneOptions& options) {
-  std::vector<std::string> words(options.sources.files.begin(), options.sources.files.end());
-  if (!options.executable.empty()) words.push_back(options.executable);
-  words.insert(words.end(), options.sources.flags.begin(), options.sources.flags.end());
-  if (options.executable.empty() && !options.program_arguments.empty()) words.emplace_back("--");
-  words.insert(words.end(), options.program_arguments.begin(), options.program_arguments.end());
-  if (!options.input.empty()) words.push_back("< " + options.input.string());
-  for (const auto& more : options.more_arguments) words.push_back(fmt::format("(also {})", fmt::join(more, " ")));
-  return fmt::format("{}", fmt::join(words, " "));
-}
 
 /// The nth holds each kernel's nth finalist and nth standard finalist, or else its baseline.
 void keep_candidates(const std::vector<Finding>& findings, const TunedSources& sources, size_t count,
@@ -139,18 +75,19 @@ database::Run run_of(const report::Report& report, const report::Rewrite& rewrit
 
 class TuneCommand {
  public:
-  explicit TuneCommand(const TuneOptions& options)
+  TuneCommand(const TuneOptions& options, const search::Settings& settings)
       : options_(options),
-        job_{.settings = settings_of(options),
+        job_{.settings = settings,
              .executable = options.executable.empty() ? fs::path() : fs::absolute(options.executable),
              .inputs = inputs_of(options, scratch_.path()),
              .worker_command = {own_executable(), std::string(kWorkerCommand)},
              .release = ACCTUNE_VERSION,
              .meet_sources = [this](const std::vector<ir::SourceFile>& files) { return meet(files); }},
         deadline_(job_.settings.budget),
-        sources_(options.sources) {}
+        sources_(sources_of(options)) {}
 
   void run() {
+    fmt::print(stderr, "The program will be run several times in this folder, so it must be safe to repeat.\n");
     if (sources_.can_build()) {
       job_.executable = sources_.build_original();
       job_.build_time = job_.settings.budget - deadline_.left();
@@ -161,12 +98,25 @@ class TuneCommand {
       TuneLog log(options_.out / "tune.log", options_.verbose, deadline_);
       log.log(fmt::format("acctune {} tune {}; built in {:.2f} s", ACCTUNE_VERSION, command_text(options_),
                           search::seconds(job_.build_time)));
-      return search::tune_program(job_, database, deadline_, log);
+      return options_.check_with.empty() ? search::tune_program(job_, database, deadline_, log)
+                                         : tune_for_other_compiler(database, log);
     }();
     hand_back(tuning, database);
   }
 
  private:
+  search::Tuning tune_for_other_compiler(const database::Database& database, search::Listener& listener) {
+    OtherCompiler compiler(options_.check_with, sources_, job_, listener);
+    job_.vetting_time = job_.settings.budget / 4;
+    job_.vet_directives = [&](std::span<Finding> findings, std::vector<ir::StatementEdit>& placement) {
+      compiler.vet(findings, placement, search::Deadline(job_.vetting_time));
+    };
+    search::Tuning tuning = search::tune_program(job_, database, deadline_, listener);
+    compiler.vet_confirmed(tuning);
+    other_builds_ = compiler.builds();
+    return tuning;
+  }
+
   search::Rebuild meet(const std::vector<ir::SourceFile>& files) {
     if (const auto obstacle = sources_.meet(files)) {
       if (sources_.can_build() || options_.write) throw UserError(*obstacle);
@@ -184,9 +134,12 @@ class TuneCommand {
 
   void hand_back(const search::Tuning& tuning, const database::Database& database) const {
     const report::Rewrite rewrite = sources_.rewrite(search::edits_of(tuning.findings), tuning.confirmation.statements);
-    report::Report report = report_of(tuning);
+    report::Report report = report_of(tuning, sources_);
     report.command = command_text(options_);
     report.patch = report::to_patch(rewrite);
+    report.setup = setup_facts(tuning.device, job_.settings);
+    report.other_compiler = options_.check_with;
+    report.other_builds = other_builds_;
     report.notes.insert(report.notes.end(), notes_.begin(), notes_.end());
     for (const Diagnostic& note : rewrite.notes) {
       report.notes.push_back(fmt::format("{}: left as it is: {}", to_string(note.position), note.message));
@@ -203,7 +156,7 @@ class TuneCommand {
       keep_candidates(tuning.findings, sources_, job_.settings.finalists, options_.out / "candidates");
       keep_placements(tuning.placement, sources_, options_.out / "candidates");
     }
-    fmt::print("{}", report::to_table(report));
+    print_report(report);
     if (options_.write) report::write_in_place(rewrite);
     fmt::print("The schedules are in {}, and the report and the patch in {}.{}\n", options_.database.string(),
                options_.out.string(), options_.write && !report.patch.empty() ? " The sources were rewritten." : "");
@@ -215,14 +168,15 @@ class TuneCommand {
   search::Deadline deadline_;
   TunedSources sources_;
   std::vector<std::string> notes_;
+  std::vector<report::OtherBuild> other_builds_;
 };
 
 }  // namespace
 
 void tune(const TuneOptions& options) {
-  check_program(options);
+  const search::Settings settings = settings_of(options);
   search::catch_interruptions();
-  TuneCommand(options).run();
+  TuneCommand(completed(options, settings.program), settings).run();
 }
 
 void tune_worker() { search::serve_replays(); }

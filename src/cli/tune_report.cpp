@@ -6,8 +6,10 @@
 #include <fmt/format.h>
 
 #include "cli/placement_report.h"
+#include "report/reasons.h"
 #include "report/render.h"
 #include "support/files.h"
+#include "support/terminal.h"
 
 namespace acctune::cli {
 namespace {
@@ -21,7 +23,23 @@ const LaunchGroup& counterpart(const LaunchGroup& untuned, const std::map<runtim
   return found == groups.end() || found->second.schedule == untuned.schedule ? untuned : found->second;
 }
 
-report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning) {
+/// The hunks, without the names of their files.
+std::string diff_of(const ir::DirectiveEdits& edits, const TunedSources& sources) {
+  const std::string patch = report::to_patch(sources.rewrite({&edits, 1}, {}));
+  return patch.empty() ? patch : patch.substr(patch.find("\n@@") + 1);
+}
+
+std::vector<std::string> reasons_for(const report::Region& region, const ir::Shape& shape,
+                                     const search::Tuning& tuning) {
+  if (region.after >= region.before) return {};
+  report::ScheduleChange change{.before = ir::parse_schedule(region.before_schedule),
+                                .after = ir::parse_schedule(region.after_schedule),
+                                .is_cpu = tuning.device.kind == runtime::DeviceKind::Multicore};
+  for (const std::int64_t trips : shape) change.loops.push_back({.trips = trips});
+  return report::reasons_for(change);
+}
+
+report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning, const TunedSources& sources) {
   const LaunchGroup& after = counterpart(before, tuning.confirmation.groups.database);
   const LaunchGroup& directives = counterpart(before, tuning.confirmation.groups.directives);
   report::Region region{.file = before.file,
@@ -36,6 +54,10 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
                         .after_schedule = after.schedule,
                         .directives_schedule = directives.schedule};
   if (const auto why = tuning.left_out.find(before.id); why != tuning.left_out.end()) region.notes = {why->second};
+  region.reasons = reasons_for(region, before.shape, tuning);
+  const auto first =
+      std::ranges::find(tuning.findings, before.id.kernel, [](const Finding& found) { return found.group.kernel; });
+  if (first != tuning.findings.end() && first->standard.edits) region.diff = diff_of(*first->standard.edits, sources);
   const auto finding = std::ranges::find(tuning.findings, before.id, &Finding::group);
   if (finding == tuning.findings.end()) return region;
   region.shape = database::shape_text(finding->key.shape);
@@ -46,7 +68,7 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
 }
 
 /// A row for the longest group of each kernel, and for any other that was searched or runs otherwise now.
-std::vector<report::Region> regions_of(const search::Tuning& tuning) {
+std::vector<report::Region> regions_of(const search::Tuning& tuning, const TunedSources& sources) {
   std::vector<const LaunchGroup*> groups;
   groups.reserve(tuning.confirmation.groups.untuned.size());
   for (const auto& [id, group] : tuning.confirmation.groups.untuned) groups.push_back(&group);
@@ -54,7 +76,7 @@ std::vector<report::Region> regions_of(const search::Tuning& tuning) {
   std::vector<report::Region> regions;
   std::set<runtime::KernelId> shown;
   for (const LaunchGroup* group : groups) {
-    report::Region region = region_of(*group, tuning);
+    report::Region region = region_of(*group, tuning, sources);
     const bool is_longest = shown.insert(group->id.kernel).second;
     if (!is_longest && region.trials == 0) region.notes.clear();
     if (is_longest || region.trials > 0 || region.after_schedule != region.before_schedule)
@@ -102,7 +124,7 @@ report::Times times_of(const search::ByVersion<Microseconds>& times) {
 
 }  // namespace
 
-report::Report report_of(const search::Tuning& tuning) {
+report::Report report_of(const search::Tuning& tuning, const TunedSources& sources) {
   const search::Confirmation& confirmation = tuning.confirmation;
   report::Report report{.device = tuning.device.key.name,
                         .is_cpu = tuning.device.kind == runtime::DeviceKind::Multicore,
@@ -112,7 +134,7 @@ report::Report report_of(const search::Tuning& tuning) {
                         .runs = confirmation.rounds,
                         .transferred_before = confirmation.transferred.untuned,
                         .transferred_after = confirmation.transferred.database,
-                        .regions = regions_of(tuning),
+                        .regions = regions_of(tuning, sources),
                         .notes = confirmation.notes};
   report_placement(tuning, report);
   // An order-dependent kernel is checked by the output alone.
@@ -127,6 +149,11 @@ report::Report report_of(const search::Tuning& tuning) {
   return report;
 }
 
+void print_report(const report::Report& report) {
+  const std::string table = highlighted(report::to_table(report), "NOT VERIFIED", Colour::Red, stdout);
+  fmt::print("{}", highlighted(table, "Verified", Colour::Green, stdout));
+}
+
 void make_folder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -136,6 +163,7 @@ void make_folder(const std::filesystem::path& folder) {
 void write_reports(const report::Report& report, const std::filesystem::path& folder) {
   make_folder(folder);
   write_file(folder / "report.html", report::to_html(report));
+  write_file(folder / "report.md", report::to_markdown(report));
   write_file(folder / "report.json", report::to_json(report));
 }
 

@@ -2,15 +2,19 @@
 
 #include <filesystem>
 
+#include "cli/tune_sources.h"
 #include "report/report.h"
 #include "search/tuner.h"
 
 namespace acctune::cli {
 
-/// All of the report but the command, the tuning time and the patch.
-report::Report report_of(const search::Tuning& tuning);
+/// What the report says of the search and its confirmation.
+report::Report report_of(const search::Tuning& tuning, const TunedSources& sources);
 
-/// Writes report.html and report.json, making the folder if need be.
+/// The table, on standard output.
+void print_report(const report::Report& report);
+
+/// Writes report.html, report.md and report.json, making the folder if need be.
 void write_reports(const report::Report& report, const std::filesystem::path& folder);
 
 /// Throws a UserError that names the folder and the cause.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/compile_commands.h"
 #include "support/hash.h"
 
 namespace acctune::cli {
@@ -18,16 +19,14 @@ bool is_same_file(const fs::path& left, const fs::path& right) {
 
 }  // namespace
 
-fs::path TunedSources::program_in(const std::string& folder) const {
+fs::path TunedSources::build(const Sources& sources, const std::string& folder, bool quiet) const {
   fs::create_directories(scratch_.path() / folder);
-  return scratch_.path() / folder / sources_.files.front().stem();
-}
-
-fs::path TunedSources::build_original() const {
-  fs::path program = program_in("original");
-  build_program(sources_, program);
+  fs::path program = scratch_.path() / folder / sources_.files.front().stem();
+  sources.own_flags.empty() ? build_program(sources, program, quiet) : build_project(sources, program, quiet);
   return program;
 }
+
+fs::path TunedSources::build_original() const { return build(sources_, "original", false); }
 
 std::optional<std::string> TunedSources::meet(std::vector<ir::SourceFile> files) {
   files_ = std::move(files);
@@ -51,12 +50,10 @@ report::Rewrite TunedSources::rewrite(std::span<const ir::DirectiveEdits> edits,
   return files_.empty() ? report::Rewrite() : report::rewrite_sources(files_, edits, placement);
 }
 
-fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits,
-                                       std::span<const ir::StatementEdit> placement) {
-  const std::string folder = fmt::format("rewritten-{}", ++builds_);
-  const report::Rewrite rewritten = rewrite(edits, placement);
-  const std::vector<fs::path> copies = report::write_copies(rewritten, scratch_.path() / (folder + "-sources"));
-  Sources sources{sources_.files, {}};
+Sources TunedSources::write_rewritten(const report::Rewrite& rewritten) {
+  const std::vector<fs::path> copies =
+      report::write_copies(rewritten, scratch_.path() / fmt::format("sources-{}", ++builds_));
+  Sources sources{sources_.files, {}, sources_.own_flags};
   std::vector<std::string> original_folders;
   for (size_t index = 0; index < copies.size(); ++index) {
     const fs::path original = rewritten.files[index].source.absolute_path;
@@ -68,9 +65,13 @@ fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits
   }
   sources.flags.insert(sources.flags.end(), original_folders.begin(), original_folders.end());
   sources.flags.insert(sources.flags.end(), sources_.flags.begin(), sources_.flags.end());
-  fs::path program = program_in(folder);
-  build_program(sources, program, true);
-  return program;
+  return sources;
+}
+
+fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits,
+                                       std::span<const ir::StatementEdit> placement) {
+  const Sources sources = write_rewritten(rewrite(edits, placement));
+  return build(sources, fmt::format("rewritten-{}", builds_), true);
 }
 
 }  // namespace acctune::cli

@@ -22,11 +22,14 @@ class TunedSources {
 
   report::Rewrite rewrite(std::span<const ir::DirectiveEdits> edits,
                           std::span<const ir::StatementEdit> placement) const;
+  const Sources& original() const { return sources_; }
+  /// Writes the copies, and says how to build the program from them.
+  Sources write_rewritten(const report::Rewrite& rewritten);
   std::filesystem::path build_rewritten(std::span<const ir::DirectiveEdits> edits,
                                         std::span<const ir::StatementEdit> placement);
 
  private:
-  std::filesystem::path program_in(const std::string& folder) const;
+  std::filesystem::path build(const Sources& sources, const std::string& folder, bool quiet) const;
 
   Sources sources_;
   std::vector<ir::SourceFile> files_;

@@ -61,11 +61,11 @@ void import_record(const Database& database, const Json& record) {
 
 }  // namespace
 
-std::string export_json(const Database& database) {
+std::string export_json(const Database& database, std::span<const Key> keys) {
   std::map<Key, Winner> winners;
   for (const Winner& winner : database.winners()) winners.emplace(winner.key, winner);
   Json records = Json::array();
-  for (const Key& key : database.keys()) {
+  for (const Key& key : keys) {
     Json record = to_json(key);
     if (const auto winner = winners.find(key); winner != winners.end()) record["winner"] = to_json(winner->second);
     Json& trials = record["trials"] = Json::array();

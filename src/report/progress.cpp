@@ -1,13 +1,13 @@
 #include "report/progress.h"
 
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "report/figures.h"
+#include "support/terminal.h"
 
 namespace acctune::report {
 namespace {
@@ -27,7 +27,7 @@ size_t usable_columns(std::FILE* stream) {
 
 }  // namespace
 
-Progress::Progress(std::FILE* stream) : stream_(stream), is_terminal_(::isatty(::fileno(stream)) != 0) {}
+Progress::Progress(std::FILE* stream) : stream_(stream), is_terminal_(is_terminal(stream)) {}
 
 Progress::~Progress() { keep_last_state(); }
 
@@ -38,15 +38,15 @@ void Progress::keep_last_state() {
 
 void Progress::say(std::string_view line) {
   keep_last_state();
-  print(stream_, fmt::format("{}\n", line));
+  print(stream_, printable(line) + '\n');
 }
 
 void Progress::update(const SearchProgress& state) {
   if (state.region != region_) keep_last_state();
   region_ = state.region;
   const double seconds_left = std::max(std::chrono::duration<double>(state.time_left).count(), 0.0);
-  line_ = fmt::format("{}: {} trials, best {} ({}), {:.0f} s left", state.region, state.trials, format_time(state.best),
-                      format_speed_up(state.before, state.best), seconds_left);
+  line_ = fmt::format("{}: {} trials, best {} ({}), {:.0f} s left", printable(state.region), state.trials,
+                      format_time(state.best), format_speed_up(state.before, state.best), seconds_left);
   if (is_terminal_) print(stream_, fmt::format("{}{}", kEraseLine, line_.substr(0, usable_columns(stream_))));
 }
 

@@ -5,18 +5,25 @@
 #include "report/figures.h"
 #include "report/render.h"
 #include "report/transfer_figures.h"
+#include "report/wording.h"
+#include "support/terminal.h"
 
 namespace acctune::report {
 namespace {
 
 constexpr size_t kMostTransfers = 10;
 
-std::string aligned(const std::vector<Row>& rows) {
+std::vector<size_t> widths_of(const std::vector<Row>& rows) {
   std::vector<size_t> widths(rows.front().size());
   for (const Row& row : rows) {
     for (size_t column = 0; column < row.size(); ++column)
       widths[column] = std::max(widths[column], row[column].size());
   }
+  return widths;
+}
+
+std::string aligned(const std::vector<Row>& rows) {
+  const std::vector<size_t> widths = widths_of(rows);
   std::string text;
   for (const Row& row : rows) {
     text += fmt::format("{:<{}}", row[0], widths[0]);
@@ -29,17 +36,33 @@ std::string aligned(const std::vector<Row>& rows) {
 
 }  // namespace
 
+std::string left_aligned(const std::vector<Row>& rows, std::string_view indent) {
+  const std::vector<size_t> widths = widths_of(rows);
+  std::string text;
+  for (const Row& row : rows) {
+    text += indent;
+    for (size_t column = 0; column < row.size(); ++column) text += fmt::format("{:{}}  ", row[column], widths[column]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return printable(text);
+}
+
 std::string to_table(const Report& report) {
   std::string text = fmt::format("Device: {}\n\n{}\n", device_label(report), aligned(time_table(report)));
   if (!report.placement.empty() || !report.advice.empty())
     text += aligned(transfer_table(report, kMostTransfers)) + '\n';
+  if (!report.other_builds.empty()) {
+    text +=
+        fmt::format("Built with {}:\n{}\n", report.other_compiler, left_aligned(other_compiler_table(report), "  "));
+  }
   for (const std::string& sentence : summary(report)) text += sentence + '\n';
   for (const std::string& sentence : placement_summary(report)) text += sentence + '\n';
   for (const Region& region : report.regions) {
     for (const std::string& note : region.notes) text += fmt::format("{}: {}\n", place_of(region), note);
   }
   for (const std::string& note : report.notes) text += note + '\n';
-  return text;
+  return printable(text);
 }
 
 }  // namespace acctune::report

@@ -5,6 +5,9 @@
 
 namespace acctune::report {
 
+/// Such as "cg.c:13 x to the device".
+std::string transfer_name(const TransferSite& site);
+
 /// The headings, and a row for each of the `most` sites that took longest, in the order of the source.
 std::vector<Row> transfer_table(const Report& report, size_t most);
 

@@ -142,12 +142,13 @@ Tuning tune_program(const TuningJob& job, const database::Database& database, co
                           tuning.findings,
                           compiler.compile_text(comparer_source(tuning.device.target)),
                           job.release};
-  search_all(workshop, searched, modules, Deadline(deadline.left() - confirmation_time), tuning);
+  search_all(workshop, searched, modules, Deadline(deadline.left() - confirmation_time - job.vetting_time), tuning);
   worker.stop();
   compromise(tuning.findings, job.settings.least_gain);
   for (Finding& finding : tuning.findings)
     if (std::ranges::count(plan.host_loops, finding.group, &runtime::LaunchGroup::id) > 0) forget_directives(finding);
 
+  if (job.vet_directives) job.vet_directives(tuning.findings, plan.statements);
   listener.announce("Confirming on the whole program");
   tuning.confirmation = confirm(runner, survey, plan, job.settings, deadline, tuning.findings);
   database.transaction([&] {

@@ -16,6 +16,10 @@ struct TuningJob {
   /// Called once, with the files that hold the program's directives, before any search. See ConfirmationPlan.
   std::function<Rebuild(const std::vector<ir::SourceFile>&)> meet_sources;
   Microseconds build_time{};  ///< What a Rebuild is likely to take.
+  /// If set, it is called before confirming, and may change what the patch will hold: each kernel's `standard`, and
+  /// the placement's directives.
+  std::function<void(std::span<Finding>, std::vector<ir::StatementEdit>&)> vet_directives;
+  Microseconds vetting_time{};  ///< To keep for that.
 };
 
 struct Tuning {

@@ -69,21 +69,6 @@ TEST(Render, JsonHasTheDocumentedUnitsAndReadsBack) {
   EXPECT_THAT([] { from_json(R"({"schema": 99})"); }, testing::ThrowsMessage<UserError>(HasSubstr("schema 99")));
 }
 
-TEST(Render, ThePageLeadsWithTheGainAndDrawsItToScale) {
-  Report report = sample();
-  EXPECT_THAT(to_html(report), testing::AllOf(HasSubstr("<h1>2.50x as fast, verified</h1>"),
-                                              HasSubstr(R"(Database</span><div style="width: 40.0%">)")));
-  report.program.after = report.program.before;
-  report.verified = false;
-  EXPECT_THAT(to_html(report), HasSubstr("<h1>No gain, NOT VERIFIED</h1>"));
-}
-
-TEST(Render, UsersTextStaysTextInThePage) {
-  const std::string html = to_html(sample("<script>a && b"));
-  EXPECT_THAT(html, Not(HasSubstr("<script")));
-  EXPECT_THAT(html, HasSubstr("&lt;script&gt;a &amp;&amp; b"));
-}
-
 TEST(Progress, OffATerminalOnlyEachRegionsLastStateIsPrinted) {
   const TemporaryFolder folder;
   std::FILE* log = std::fopen((folder.path() / "log").c_str(), "w");

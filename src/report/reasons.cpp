@@ -1,0 +1,214 @@
+#include "report/reasons.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+namespace acctune::report {
+namespace {
+
+using ir::Axis;
+
+std::vector<Axis> axes_of(const ir::Schedule& schedule) {
+  std::vector<Axis> axes;
+  for (const ir::Nest& nest : schedule.nests) axes.insert(axes.end(), nest.axes.begin(), nest.axes.end());
+  return axes;
+}
+
+/// A loop that no axis names runs in order.
+Axis axis_with(const std::vector<Axis>& axes, int loop) {
+  const auto found =
+      std::ranges::find_if(axes, [&](const Axis& axis) { return std::ranges::count(axis.loops, loop) > 0; });
+  return found == axes.end() ? Axis{.loops = {loop}} : *found;
+}
+
+/// The loop along which the lanes of a warp lie, or -1.
+int lane_loop(const std::vector<Axis>& axes) {
+  int loop = -1;
+  for (const Axis& axis : axes) {
+    if (axis.lanes > 1) loop = axis.loops.back();
+  }
+  return loop;
+}
+
+std::vector<int> tile_of(const std::vector<Axis>& axes) {
+  std::vector<int> sizes;
+  for (const Axis& axis : axes) {
+    if (axis.gang) sizes.push_back(axis.tile());
+  }
+  return sizes;
+}
+
+int threads_of(const ir::Schedule& schedule) {
+  int workers = 1;
+  int lanes = 1;
+  for (const ir::Nest& nest : schedule.nests) {
+    Axis all;
+    for (const Axis& axis : nest.axes) {
+      all.workers *= axis.workers;
+      all.lanes *= axis.lanes;
+    }
+    workers = std::max(workers, all.workers);
+    lanes = std::max(lanes, all.lanes);
+  }
+  return workers * lanes;
+}
+
+class Explainer {
+ public:
+  explicit Explainer(const ScheduleChange& change)
+      : change_(change), before_(axes_of(change.before)), after_(axes_of(change.after)) {}
+
+  std::vector<std::string> explain() && {
+    for (int loop = 0; std::cmp_less(loop, change_.loops.size()); ++loop) explain_parallelism(loop);
+    explain_lanes();
+    for (const Axis& axis : after_) explain_axis(axis_with(before_, axis.loops.back()), axis);
+    explain_gangs();
+    explain_compilation();
+    if (reasons_.empty() && change_.before != change_.after) {
+      say("The same work is laid out differently: '{}' in place of '{}'.", to_string(change_.after),
+          to_string(change_.before));
+    }
+    return std::move(reasons_);
+  }
+
+ private:
+  template <class... Values>
+  void say(fmt::format_string<Values...> sentence, Values&&... values) {
+    reasons_.push_back(fmt::format(sentence, std::forward<Values>(values)...));
+  }
+
+  LoopFacts facts(int loop) const {
+    return std::cmp_less(loop, change_.loops.size()) ? change_.loops[loop] : LoopFacts();
+  }
+
+  std::string name(int loop) const {
+    const LoopFacts found = facts(loop);
+    return found.line > 0 ? fmt::format("the {} loop (line {})", found.counter, found.line)
+                          : fmt::format("loop {}", loop);
+  }
+
+  std::string name(const Axis& axis) const {
+    std::vector<std::string> names(axis.loops.size());
+    std::ranges::transform(axis.loops, names.begin(), [&](int loop) { return name(loop); });
+    return fmt::to_string(fmt::join(names, " and "));
+  }
+
+  /// 0 if it is unknown.
+  double trips(const Axis& axis) const {
+    double count = 1;
+    for (const int loop : axis.loops) count *= std::max<double>(facts(loop).trips, 0);
+    return count;
+  }
+
+  void explain_parallelism(int loop) {
+    const Axis before = axis_with(before_, loop);
+    const Axis after = axis_with(after_, loop);
+    if (after.is_parallel() && !before.is_parallel()) {
+      say("Threads now share {}, which ran in order, so more of the device has work.", name(loop));
+    } else if (before.is_parallel() && !after.is_parallel()) {
+      say("Each thread now runs {} by itself, which saves sharing it out and waiting for the others.", name(loop));
+    } else if (after.gang && !before.gang) {
+      say("Gangs now share {} too, so there are more of them to fill the device.", name(loop));
+    }
+  }
+
+  void explain_lanes() {
+    const int before = lane_loop(before_);
+    const int after = lane_loop(after_);
+    if (before < 0 || after < 0 || before == after) return;
+    say("Neighbouring lanes now step along {} instead of {}. That decides which of their accesses merge into one.",
+        name(after), name(before));
+  }
+
+  void explain_axis(const Axis& before, const Axis& after) {
+    if (after.loops.size() > before.loops.size()) {
+      say("One range now covers {}, so no thread idles at the end of each row.", name(after));
+    }
+    if (!change_.is_cpu && before.loops == after.loops && after.threads() < before.threads() && after.threads() > 1) {
+      explain_smaller_team(before, after);
+    }
+    if (after.stage > 0 && before.stage == 0) {
+      say("For {} iterations of {} at a time, the gang copies what its threads share into shared memory, and so reads "
+          "it from device memory once.",
+          after.stage, name(after));
+    }
+    if (!change_.is_cpu && after.work > before.work) {
+      say("Each thread takes {} iterations of {} together, up from {}, so more loads are under way at once and shared "
+          "values stay in registers.",
+          after.work, name(after), before.work);
+    } else if (!change_.is_cpu && after.work < before.work) {
+      say("Each thread takes {} of {}, down from {}, which needs fewer registers and lets more threads run.",
+          after.work == 1 ? "one iteration" : fmt::format("{} iterations", after.work), name(after), before.work);
+    }
+    if (after.width > before.width) {
+      say("A thread takes {} neighbouring elements along {}, which one wide load or store can move.", after.width,
+          name(after));
+    }
+    if (after.unroll > std::max(before.unroll, 1)) {
+      say("Unrolling {} {} times overlaps the waits for its loads.", name(after), after.unroll);
+    }
+  }
+
+  void explain_smaller_team(const Axis& before, const Axis& after) {
+    const double count = trips(after);
+    if (count > 0 && count < before.threads()) {
+      say("{} threads shared the {} iterations of {}, so {:.0f}% of them had nothing to do. Now {} share them.",
+          before.threads(), count, name(after), 100 * (1 - count / before.threads()), after.threads());
+    } else if (!after.gang) {
+      say("{} threads share {}, down from {}, so fewer wait on a short run of it, or add up partial results.",
+          after.threads(), name(after), before.threads());
+    }
+  }
+
+  void explain_gangs() {
+    const std::vector<int> tile = tile_of(after_);
+    const std::vector<int> old_tile = tile_of(before_);
+    if (tile != old_tile && !tile.empty() && !old_tile.empty() && (tile.size() > 1 || change_.is_cpu)) {
+      say("A gang works on a tile of {} iterations instead of {}, which changes how much of its data it finds in the "
+          "cache.",
+          fmt::join(tile, " × "), fmt::join(old_tile, " × "));
+    }
+    const int threads = threads_of(change_.after);
+    const int old_threads = threads_of(change_.before);
+    if (!change_.is_cpu && threads != old_threads) {
+      say("A gang has {} threads instead of {}, {}.", threads, old_threads,
+          threads > old_threads ? "so fewer gangs are started and each hides more waiting"
+                                : "so gangs pack more closely onto a multiprocessor");
+    }
+    const std::int64_t gangs = change_.after.gangs;
+    const std::int64_t old_gangs = change_.before.gangs;
+    if (gangs == old_gangs) return;
+    if (gangs == 0) {
+      say("Every tile gets a gang of its own, where {} gangs took them in turn, so the device balances the work.",
+          old_gangs);
+    } else if (old_gangs == 0 || gangs < old_gangs) {
+      say("Only {} gangs are started, and take the tiles in turn, so the cost of starting and ending one is paid less "
+          "often.",
+          gangs);
+    } else {
+      say("{} gangs run instead of {}, which keeps more of the device busy.", gangs, old_gangs);
+    }
+  }
+
+  void explain_compilation() {
+    if (change_.after.resident > 0 && change_.after.resident != change_.before.resident) {
+      say("Registers are budgeted so that a multiprocessor holds {} of these gangs at once.", change_.after.resident);
+    }
+    if (change_.after.folds && !change_.before.folds) {
+      say("The launch's sizes and alignment are compiled in, which removes index arithmetic and tests at the edges.");
+    }
+  }
+
+  const ScheduleChange& change_;
+  std::vector<Axis> before_;
+  std::vector<Axis> after_;
+  std::vector<std::string> reasons_;
+};
+
+}  // namespace
+
+std::vector<std::string> reasons_for(const ScheduleChange& change) { return Explainer(change).explain(); }
+
+}  // namespace acctune::report

@@ -12,7 +12,17 @@ set(clang_archives Tooling Frontend Driver Options Parse Serialization Sema APIN
                    Edit ASTMatchers AST Lex Basic Support)
 list(TRANSFORM clang_archives REPLACE ".+" "${llvm_root}/lib/libclang\\0.a")
 
-acctune_component(frontend USES support ir directive LIBRARIES fmt::fmt ${clang_archives} ${llvm_archives} z zstd)
+# What all languages share includes neither Clang nor Flang.
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(acctune_frontend_common STATIC ${common_sources})
+target_include_directories(acctune_frontend_common PUBLIC ${PROJECT_BINARY_DIR}/components/frontend)
+target_link_libraries(acctune_frontend_common PUBLIC acctune_support acctune_ir acctune_directive PRIVATE fmt::fmt)
+acctune_share_precompiled_headers(acctune_frontend_common acctune_precompiled)
+
+acctune_component(frontend USES frontend_common LIBRARIES fmt::fmt ${clang_archives} ${llvm_archives} z zstd)
+get_target_property(clang_sources acctune_frontend SOURCES)
+list(FILTER clang_sources EXCLUDE REGEX "/src/frontend/(common|fortran)/")
+set_target_properties(acctune_frontend PROPERTIES SOURCES "${clang_sources}")
 target_include_directories(acctune_frontend SYSTEM PRIVATE ${llvm_root}/include)
 # As the archives were built.
 target_compile_definitions(acctune_frontend PRIVATE NDEBUG)

@@ -4,6 +4,7 @@
 #include <clang/Lex/Lexer.h>
 
 #include "directive/print.h"
+#include "frontend/common/constructs.h"
 
 namespace acctune::frontend {
 namespace {
@@ -169,10 +170,8 @@ void Program::check_nesting(const Construct& construct) const {
   if (construct.marker != nullptr && isa<DeclStmt>(construct.body()))
     fail(construct.pragma->location, fmt::format("'{}' must be followed by a statement, not a declaration", name));
   if (directive::is_compute(kind)) check_jumps(construct);
-  const bool is_for_device = kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache;
-  if (!is_for_device && construct.parent != nullptr && construct.parent->region() != nullptr)
-    fail(construct.pragma->location, fmt::format("'{}' cannot stand inside a compute construct", name),
-         directive::is_loop(kind) ? "write 'loop' alone for an inner loop" : "");
+  if (construct.parent != nullptr && construct.parent->region() != nullptr)
+    require_device_directive(kind, position(construct.pragma->location));
 }
 
 void Program::check_jumps(const Construct& construct) const {
@@ -322,13 +321,6 @@ void Program::fail(SourceLocation location, std::string message, std::string adv
 
 void Program::warn(SourceLocation location, std::string message, std::string advice) const {
   add_once(transcript_.warnings, {Severity::Warning, position(location), std::move(message), std::move(advice)});
-}
-
-void add_once(std::vector<Diagnostic>& diagnostics, Diagnostic diagnostic) {
-  const auto is_same = [&](const Diagnostic& other) {
-    return other.position == diagnostic.position && other.message == diagnostic.message;
-  };
-  if (std::ranges::none_of(diagnostics, is_same)) diagnostics.push_back(std::move(diagnostic));
 }
 
 }  // namespace acctune::frontend

@@ -1,6 +1,7 @@
 // A parsed source, with each directive tied to the code that it applies to.
 #pragma once
 
+#include "frontend/common/diagnostics.h"
 #include "frontend/transcript.h"
 #include "frontend/types.h"
 
@@ -106,8 +107,5 @@ class Program {
   std::vector<const VarDecl*> lambda_variables_;
   std::map<SourceLocation, const Pragma*> routines_;  ///< By the location of a declaration, which instances share.
 };
-
-/// Adds the diagnostic unless one with its position and message is there.
-void add_once(std::vector<Diagnostic>& diagnostics, Diagnostic diagnostic);
 
 }  // namespace acctune::frontend

@@ -60,15 +60,6 @@ Form form_of(const ASTContext& context, const Construct& construct) {
   return {target_of(right), right, assignment->getLHS(), step == nullptr || step->isPrefix()};
 }
 
-/// Computes beforehand the parts of `expr` that read memory, so that it gives the same value again after the update.
-ir::Expr with_fixed_operands(Builder& builder, const ir::Expr& expr, ir::VariableId old) {
-  if (!ir::contains(expr, ir::Op::Load)) return expr;
-  if (!ir::mentions(expr, old)) return builder.snapshot(expr);
-  std::vector<ir::Expr> operands;
-  for (const ir::Expr& operand : expr->operands) operands.push_back(with_fixed_operands(builder, operand, old));
-  return ir::with_operands(expr, std::move(operands));
-}
-
 ir::Expr new_value(Lowering& lowering, const Form& form, const ir::Expr& old) {
   const auto* assignment = dyn_cast<BinaryOperator>(form.update);
   if (assignment == nullptr) return lowering.updated(form.update, old, {});
@@ -99,7 +90,7 @@ void Lowering::atomic(const Construct& construct) {
   const ir::Expr target = address(form.target);
   const ir::Expr old = builder.declare({.type = type_of(form.target)});
   ir::Expr changed = form.update != nullptr ? new_value(*this, form, old) : ir::Expr();
-  if (form.captures_new) changed = with_fixed_operands(builder, changed, old->variable);
+  if (form.captures_new) changed = builder.with_fixed_operands(changed, old->variable);
   builder.emit(ir::Atomic{target, old->variable, changed});
   if (form.capture != nullptr) builder.write(place(form.capture), form.captures_new ? changed : old);
 }

@@ -1,69 +1,15 @@
 #include "frontend/device/builder.h"
 
-#include "ir/walk.h"
-
 namespace acctune::frontend {
 namespace {
 
 using ir::Op;
-
-/// C lets a jump pass a declaration, but the languages that kernels are written in do not.
-void declare_before_jumps(ir::Block& block) {
-  if (!ir::any_stmt(block, [](const ir::Stmt& stmt) { return stmt.is<ir::Label>(); })) return;
-  auto first_other = block.begin();
-  for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
-    const auto* declare = stmt->as<ir::Declare>();
-    if (declare != nullptr && (!declare->bytes || declare->bytes.is(Op::Constant)))
-      std::rotate(first_other++, stmt, stmt + 1);
-  }
-}
 
 ir::Expr shift(Op direction, const ir::Expr& value, int count) {
   return ir::binary(direction, value, ir::constant(ir::Type::Int32, count));
 }
 
 }  // namespace
-
-void Builder::append(ir::Block block) { std::ranges::move(block, std::back_inserter(block_)); }
-
-ir::Block Builder::collect(llvm::function_ref<void()> work) {
-  ir::Block outer = std::exchange(block_, {});
-  const Position outer_position = position;
-  work();
-  position = outer_position;
-  return std::exchange(block_, std::move(outer));
-}
-
-ir::Procedure Builder::finish(ir::Block prologue) && {
-  code_.body = std::move(prologue);
-  std::ranges::move(block_, std::back_inserter(code_.body));
-  ir::edit_blocks(code_.body, declare_before_jumps);
-  return std::move(code_);
-}
-
-ir::Expr Builder::declare(ir::Variable variable) {
-  ir::Expr added = add(std::move(variable));
-  emit(ir::Declare{added->variable});
-  return added;
-}
-
-ir::Expr Builder::storage(ir::Variable variable, const ir::Expr& bytes, int alignment) {
-  variable.type = ir::Type::Pointer;
-  ir::Expr added = add(std::move(variable));
-  emit(ir::Declare{added->variable, bytes, alignment});
-  return added;
-}
-
-ir::Expr Builder::snapshot(const ir::Expr& value) {
-  if (value.is(Op::Constant)) return value;
-  ir::Expr copy = declare({.type = value->type});
-  assign(copy, value);
-  return copy;
-}
-
-void Builder::assign(const ir::Expr& variable, const ir::Expr& value) {
-  emit(ir::Assign{variable->variable, ir::cast(variable->type, value)});
-}
 
 ir::Expr Builder::read(const Place& place) const {
   if (place.kind == Place::Kind::Choice) return ir::select(place.expr, read(place.choices[0]), read(place.choices[1]));
@@ -105,21 +51,9 @@ ir::Expr Builder::address(const Place& place) {
   return ir::select(place.expr, first, address(place.choices[1]));
 }
 
-ir::Expr Builder::spill(const ir::Expr& value, const std::string& name) {
-  const int bytes = ir::size_of(value->type);
-  ir::Expr cell = storage({.name = name, .element = value->type}, int64(bytes), bytes);
-  emit(ir::Store{cell, value});
-  return cell;
-}
-
 Place Builder::adopt(const ir::Expr& variable, const DataPath& owner) {
   if (!is_addressed(owner)) return Place::in(variable, owner);
   return Place::at(spill(variable, to_string(owner)), variable->type);
-}
-
-ir::Expr advance(const ir::Expr& address, const ir::Expr& bytes) {
-  if (const auto known = ir::as_integer(bytes)) return *known == 0 ? address : ir::member(address, *known);
-  return ir::element(address, {bytes, int64(1)});
 }
 
 }  // namespace acctune::frontend

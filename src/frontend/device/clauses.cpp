@@ -1,32 +1,10 @@
 // The private, firstprivate and reduction clauses.
 #include "directive/print.h"
+#include "frontend/common/constructs.h"
 #include "frontend/device/lowering.h"
 
 namespace acctune::frontend {
 namespace {
-
-using directive::Operator;
-
-ir::Reducer reducer_of(Operator written) {
-  switch (written) {
-    case Operator::Multiply: return ir::Reducer::Multiply;
-    case Operator::Max: return ir::Reducer::Max;
-    case Operator::Min: return ir::Reducer::Min;
-    case Operator::BitAnd: return ir::Reducer::BitAnd;
-    case Operator::BitOr: return ir::Reducer::BitOr;
-    case Operator::BitXor: return ir::Reducer::BitXor;
-    case Operator::And: return ir::Reducer::And;
-    case Operator::Or: return ir::Reducer::Or;
-    default: return ir::Reducer::Add;
-  }
-}
-
-bool can_reduce(ir::Reducer reducer, ir::Type type) {
-  using enum ir::Reducer;
-  if (type == ir::Type::Pointer) return false;
-  if (reducer == BitAnd || reducer == BitOr || reducer == BitXor) return !ir::is_floating(type);
-  return reducer == Add || reducer == Multiply || !ir::is_complex(type);
-}
 
 void add_fields(const Lowering& lowering, const Item& item, const Part& part, ir::Reduction& reduction) {
   const SourceLocation location = item.base->getExprLoc();

@@ -31,8 +31,9 @@ void HostObject::attach_members(const std::string& name, const std::string& host
       if (is_followed && !inputs_.program_.maps(record)) inputs_.attach(member_name, member);
     } else if (is_followed) {
       // The pointer past the last element is attached by way of that element.
-      const int first = inputs_.imply("COPY", member_name + "[:]", pointer_at(member), vector_bytes_text(member),
-                                      type.isConstQualified());
+      const int first =
+          inputs_.imply(implicit_item("COPY", member_name + "[:]", pointer_at(member), vector_bytes_text(member)),
+                        type.isConstQualified());
       inputs_.launch.items[first].pointer = member;
       const std::string end = advanced(member, 8);
       inputs_.add_item({.action = "NO_CREATE",
@@ -122,7 +123,7 @@ ir::Expr HostObject::referent(const std::string& name, const std::string& host, 
   if (is_closure(type) || is_std_vector(type) || (!is_aggregate(type) && !is_changed))
     return rebuild(name, host, type).expr;
   const std::string bytes = std::to_string(ir::as_integer(lowering.size_of(type)).value());
-  const int item = inputs_.imply("COPY", name, host, bytes, is_read_only(lowering.context, type));
+  const int item = inputs_.imply(implicit_item("COPY", name, host, bytes), is_read_only(lowering.context, type));
   attach_members(name, host, type);
   return inputs_.pass({name, ir::Type::Pointer}, Passing::Array, {host, item});
 }

@@ -1,6 +1,7 @@
 // `for` loops and the loop directive. A loop that can be counted becomes an ir::Loop, with a directive or without.
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/common/constructs.h"
 #include "frontend/device/loop_form.h"
 #include "frontend/device/lowering.h"
 #include "frontend/device/region_inputs.h"
@@ -82,48 +83,29 @@ class LoopLowering {
   }
 
   Promise promise_of(const Construct& construct) const {
-    const directive::Directive& written = construct.directive();
     const Construct* region = construct.region();
     const Pragma* routine = region == nullptr ? program_.routine_of(lowering_.function) : nullptr;
-    if (written.has(ClauseKind::Seq) || (routine != nullptr && routine->directive.has(ClauseKind::Seq)))
-      return Promise::Seq;
-    if (written.has(ClauseKind::Independent)) return Promise::Independent;
-    return written.has(ClauseKind::Auto) || (region != nullptr && region->is_kernels()) ? Promise::Auto
-                                                                                        : Promise::Independent;
-  }
-
-  ir::Expr size_of_level(ClauseKind level) const {
-    const directive::Clause* clause = construct_->directive().find(level);
-    const directive::Text* size = clause != nullptr ? clause->argument() : nullptr;
-    return size != nullptr && lowering_.inputs != nullptr ? lowering_.inputs->size(*construct_, {size}) : ir::Expr();
+    return loop_promise(construct.directive(), region != nullptr && region->is_kernels(),
+                        routine != nullptr ? &routine->directive : nullptr);
   }
 
   void read_clauses() {
     const directive::Directive& written = construct_->directive();
-    ir::LoopClauses& clauses = loop_.clauses;
-    if (loop_.promise != Promise::Seq) {
-      clauses.levels = {written.has(ClauseKind::Gang), written.has(ClauseKind::Worker),
-                        written.has(ClauseKind::Vector)};
-      clauses.sizes = {size_of_level(ClauseKind::Gang), size_of_level(ClauseKind::Worker),
-                       size_of_level(ClauseKind::Vector)};
-    }
-    if (const directive::Clause* gang = written.find(ClauseKind::Gang)) {
-      clauses.static_gangs = gang->argument(directive::Label::Static) != nullptr;
-      const directive::Text* dimension = gang->argument(directive::Label::Dim);
-      if (dimension != nullptr && lowering_.positive_constant(*construct_, *dimension) > 3)
-        program_.fail(construct_->pragma->location, "a gang dimension must be 1, 2 or 3");
-    }
+    const ArgumentReader reader{
+        .size =
+            [&](const Factors& factors) {
+              return lowering_.inputs != nullptr ? lowering_.inputs->size(*construct_, factors) : ir::Expr();
+            },
+        .positive_constant =
+            [&](const directive::Text& text) { return lowering_.positive_constant(*construct_, text); },
+        .tile_size = [&](const directive::Text& text) { return tile_size(text); }};
+    loop_.clauses = loop_clauses(written, loop_.promise, program_.position(construct_->pragma->location), reader);
     const directive::Clause* collapse = written.find(ClauseKind::Collapse);
-    if (collapse != nullptr) clauses.collapse = lowering_.positive_constant(*construct_, *collapse->argument());
-    if (const directive::Clause* tile = written.find(ClauseKind::Tile)) {
-      for (const directive::Argument& size : tile->arguments) clauses.tile.push_back(tile_size(size.value));
-    }
-    reach(std::max<size_t>(clauses.collapse, clauses.tile.size()), collapse != nullptr && collapse->force);
+    reach(std::max<size_t>(loop_.clauses.collapse, loop_.clauses.tile.size()), collapse != nullptr && collapse->force);
     loop_.reductions = lowering_.reductions(*construct_);
   }
 
   int tile_size(const directive::Text& size) const {
-    if (size.text == "*") return 0;
     if (lowering_.constant(construct_->operand(size))) return lowering_.positive_constant(*construct_, size);
     program_.warn(construct_->operand(size)->getExprLoc(),
                   fmt::format("the tile size '{}' is not a constant; it is taken as '*'", size.text));

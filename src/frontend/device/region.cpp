@@ -1,5 +1,6 @@
 #include "frontend/device/region.h"
 
+#include "frontend/common/constructs.h"
 #include "frontend/device/lowering.h"
 #include "frontend/device/region_inputs.h"
 
@@ -7,22 +8,6 @@ namespace acctune::frontend {
 namespace {
 
 using directive::ClauseKind;
-using directive::Kind;
-
-ir::Construct construct_of(const Construct& construct) {
-  if (construct.is_kernels()) return ir::Construct::Kernels;
-  return construct.kind() == Kind::Serial || construct.kind() == Kind::SerialLoop ? ir::Construct::Serial
-                                                                                  : ir::Construct::Parallel;
-}
-
-ir::Expr size_clause(RegionInputs& inputs, const Construct& construct, ClauseKind kind) {
-  const directive::Clause* clause = construct.directive().find(kind);
-  if (clause == nullptr) return {};
-  std::vector<const directive::Text*> factors;
-  factors.reserve(clause->arguments.size());
-  for (const directive::Argument& argument : clause->arguments) factors.push_back(&argument.value);
-  return inputs.size(construct, factors);
-}
 
 /// A firstprivate scalar is a parameter like any other, so this is for arrays, sections and records.
 void copy_first_private(Lowering& lowering, const Item& item) {
@@ -66,7 +51,7 @@ LoweredRegion lower_once(DeviceFunctions& functions, const Construct& construct,
   RegionInputs inputs(lowering, construct);
   lowering.inputs = &inputs;
 
-  ir::Region region{.construct = construct_of(construct),
+  ir::Region region{.construct = construct_of(construct.kind()),
                     .function = construct.function->getNameAsString(),
                     .site = program.site_of(construct)};
   apply_private_clauses(lowering, construct);
@@ -77,9 +62,8 @@ LoweredRegion lower_once(DeviceFunctions& functions, const Construct& construct,
     lowering.statement(construct.body());
   }
   // These come last, so that tuning them leaves the numbers of the other variables alone.
-  region.sizes = {size_clause(inputs, construct, ClauseKind::NumGangs),
-                  size_clause(inputs, construct, ClauseKind::NumWorkers),
-                  size_clause(inputs, construct, ClauseKind::VectorLength)};
+  region.sizes =
+      region_sizes(construct.directive(), [&](const Factors& factors) { return inputs.size(construct, factors); });
   region.parameters = std::move(inputs.parameters);
   region.code = std::move(builder).finish(std::move(inputs.prologue));
   return {std::move(region), std::move(inputs.launch), std::move(inputs.notes)};

@@ -9,12 +9,6 @@ namespace {
 using directive::ClauseKind;
 using ir::Passing;
 
-bool says_where_data_is(const Item& item) {
-  using enum ClauseKind;
-  return llvm::is_contained(
-      {Copy, Copyin, Copyout, Create, NoCreate, Present, Deviceptr, DeviceResident, Link, UseDevice}, item.kind());
-}
-
 bool gives_device_address(const Item* clause) {
   return clause != nullptr && (clause->kind() == ClauseKind::Deviceptr || clause->kind() == ClauseKind::UseDevice);
 }
@@ -91,7 +85,11 @@ bool starts_at_zero(const Item& item) {
 }  // namespace
 
 RegionInputs::RegionInputs(Lowering& lowering, const Construct& construct)
-    : lowering_(lowering), builder_(lowering.builder), functions_(lowering.functions), construct_(construct) {
+    : RegionParameters(lowering.builder, lowering.program.position(construct.pragma->location)),
+      lowering_(lowering),
+      builder_(lowering.builder),
+      functions_(lowering.functions),
+      construct_(construct) {
   launch.items = host_items(program_, construct);
   for_each_node(construct.marker, [&](const Stmt* node) {
     if (const auto* declarations = dyn_cast<DeclStmt>(node))
@@ -109,24 +107,6 @@ RegionInputs::RegionInputs(Lowering& lowering, const Construct& construct)
   });
 }
 
-ir::Expr RegionInputs::pass(ir::Variable variable, Passing passing, HostArgument argument, bool live_after) {
-  const auto [entry, is_new] = passed_.try_emplace({passing, argument.address});
-  if (!is_new) return entry->second;
-  entry->second = builder_.add(std::move(variable));
-  parameters.push_back({entry->second->variable, passing, live_after});
-  launch.arguments.push_back(std::move(argument));
-  return entry->second;
-}
-
-int RegionInputs::add_item(HostItem item) {
-  const auto is_same = [&](const HostItem& other) {
-    return other.source == item.source && other.action == item.action && other.base == item.base;
-  };
-  auto found = std::ranges::find_if(launch.items, is_same);
-  if (found == launch.items.end()) found = launch.items.insert(found, std::move(item));
-  return static_cast<int>(found - launch.items.begin());
-}
-
 void RegionInputs::attach(const std::string& name, const std::string& address) {
   add_item({.action = "ATTACH",
             .flags = {"IF_PRESENT"},
@@ -136,18 +116,10 @@ void RegionInputs::attach(const std::string& name, const std::string& address) {
             .element_bytes = "0"});
 }
 
-int RegionInputs::imply(std::string action, const std::string& name, const std::string& address,
-                        const std::string& bytes, bool is_constant) {
-  if (is_constant && action == "COPY") action = "COPYIN";
-  add_once(notes, {Severity::Note, program_.position(construct_.pragma->location),
-                   fmt::format("implicit {}({})", StringRef(action).lower(), name)});
-  return add_item(implicit_item(std::move(action), name, address, bytes));
-}
-
 const Item* RegionInputs::data_clause(const DataPath& path) const {
   for (const Construct* around = &construct_; around != nullptr; around = around->parent) {
     for (const Item& item : around->items)
-      if (item.path == path && says_where_data_is(item)) return &item;
+      if (item.path == path && says_where_data_is(item.kind())) return &item;
   }
   return program_.declared(path);
 }
@@ -159,10 +131,7 @@ const Item* RegionInputs::own_clause(const DataPath& path, ClauseKind kind) cons
 }
 
 int RegionInputs::own_item(const Item* clause) const {
-  const auto found = std::ranges::find(launch.items, clause, &HostItem::source);
-  return clause != nullptr && found != launch.items.end() && !found->is_row
-             ? static_cast<int>(found - launch.items.begin())
-             : -1;
+  return clause != nullptr && clause->construct == &construct_ ? item_of(*clause->variable) : -1;
 }
 
 /// Whether a reduction's result is for the host. One on an inner loop may only be a temporary of the outer loop.
@@ -204,7 +173,7 @@ HostArgument RegionInputs::looked_up(const std::string& address, const Item* cla
 
   // The enclosing clause's bounds count from where the pointer points now: programs swap pointers in a data region.
   const std::vector<HostItem> outer = host_items(program_, *clause->construct);
-  const auto entry = std::ranges::find(outer, clause, &HostItem::source);
+  const auto entry = std::ranges::find(outer, clause->variable, &HostItem::source);
   if (entry == outer.end() || entry->is_row) return argument;
   const Pragma& pragma = *clause->construct->pragma;
   const std::string inside =
@@ -285,8 +254,9 @@ Place RegionInputs::pointer(const ir::Variable& variable, const DataPath& path, 
   } else if (own_clause(path, ClauseKind::Firstprivate) != nullptr) {
     argument.item = add_item(implicit_item("NO_CREATE", variable.name, value, "1"));
   } else if (path == DataPath{} && clause == nullptr) {
-    argument.item = imply(argument.must_be_present ? "PRESENT" : "COPY", "this[0:1]", value, "sizeof(*this)",
-                          is_read_only(lowering_.context, mention->getType()->getPointeeType()));
+    argument.item =
+        imply(implicit_item(argument.must_be_present ? "PRESENT" : "COPY", "this[0:1]", value, "sizeof(*this)"),
+              is_read_only(lowering_.context, mention->getType()->getPointeeType()));
   }
   if (path == DataPath{}) HostObject(*this).attach_members("this", "this", mention->getType()->getPointeeType());
   if (is_changed)
@@ -307,8 +277,9 @@ Place RegionInputs::in_memory(const ir::Variable& variable, const DataPath& path
       clause != nullptr && !clause->construct->directive().has(ClauseKind::If) && clause->kind() != ClauseKind::Link;
   if (argument.item < 0 && !is_mapped && !type->isIncompleteType()) {
     const bool must_be_present = argument.must_be_present && is_aggregate(type) && !is_reduced(path);
-    argument.item = imply(must_be_present ? "PRESENT" : "COPY", variable.name, address,
-                          fmt::format("sizeof({})", object), is_read_only(lowering_.context, type));
+    argument.item = imply(
+        implicit_item(must_be_present ? "PRESENT" : "COPY", variable.name, address, fmt::format("sizeof({})", object)),
+        is_read_only(lowering_.context, type));
   }
   HostObject(*this).attach_members(variable.name, address, type);
   return lowering_.object_at(pass(variable, Passing::Array, std::move(argument)), type);
@@ -316,18 +287,18 @@ Place RegionInputs::in_memory(const ir::Variable& variable, const DataPath& path
 
 Place RegionInputs::scalar(const ir::Variable& variable, const DataPath& path, const Expr* mention) {
   if (own_clause(path, ClauseKind::Firstprivate) != nullptr) return first_private(variable, path, mention);
-  // A member's record may be present, with another value than the host's.
-  if (data_clause(path) != nullptr || is_reduced(path) || !path.members.empty())
+  const Stmt* body = construct_.body();
+  if (is_shared({.is_in_clause = data_clause(path) != nullptr || is_reduced(path),
+                 .is_member = !path.members.empty(),
+                 .is_in_kernels = construct_.is_kernels(),
+                 .is_changed = uses_.may_change(body, path),
+                 .may_be_present = uses_.escapes(path)}))
     return shared_scalar(variable, path, mention);
-  const bool is_changed = uses_.may_change(construct_.body(), path);
-  // Under kernels a scalar is copied both ways, which is the same as a value unless something can tell.
-  if (construct_.is_kernels() && (is_changed || uses_.escapes(path))) return shared_scalar(variable, path, mention);
-  if (uses_.assigns(construct_.body(), path) && !uses_.only_counts_with(construct_.body(), path) &&
-      uses_.is_read_after(construct_, path, /*on_host=*/true))
-    program_.warn(
-        construct_.pragma->location,
-        fmt::format("'{}' is firstprivate here, so the host will not see what the region assigns to it", variable.name),
-        "if it should, name it in a reduction or a copy clause");
+  if (uses_.assigns(body, path) && !uses_.only_counts_with(body, path) &&
+      uses_.is_read_after(construct_, path, /*on_host=*/true)) {
+    const Diagnostic warning = unseen_assignment(variable.name);
+    program_.warn(construct_.pragma->location, warning.message, warning.advice);
+  }
   return first_private(variable, path, mention);
 }
 
@@ -362,7 +333,7 @@ Place RegionInputs::shared_scalar(const ir::Variable& variable, const DataPath& 
   const bool live_after = (!only_counts && uses_.escapes(path)) || uses_.is_read_after(construct_, path);
   int item = own_item(clause);
   if (item < 0)
-    item = imply("COPY", variable.name, address_text(object), fmt::format("sizeof({})", object),
+    item = imply(implicit_item("COPY", variable.name, address_text(object), fmt::format("sizeof({})", object)),
                  !is_changed || !live_after);
   if (launch.items[item].source == nullptr || !uses_.has_aliases(path)) launch.items[item].flags.emplace_back("SCALAR");
   if (clause != nullptr && clause->construct != &construct_)
@@ -379,8 +350,9 @@ ir::Expr RegionInputs::elements(const std::string& name, const std::string& vect
                   "keep the data in one flat vector");
   HostArgument argument = looked_up(fmt::format("ACCTUNE_POINTER_AT({})", vector), clause);
   if (clause == nullptr)
-    argument.item = imply(argument.must_be_present ? "PRESENT" : "COPY", name + "[:]", argument.address,
-                          vector_bytes_text(vector), type.isConstQualified());
+    argument.item = imply(implicit_item(argument.must_be_present ? "PRESENT" : "COPY", name + "[:]", argument.address,
+                                        vector_bytes_text(vector)),
+                          type.isConstQualified());
   return pass({name, ir::Type::Pointer, scalar_type(lowering_.context, element).value_or(ir::Type::Void)},
               Passing::Array, std::move(argument));
 }

@@ -1,6 +1,7 @@
 // How what a region names outside itself reaches it: the data attributes of section 2.6.2 of the specification.
 #pragma once
 
+#include "frontend/common/region_parameters.h"
 #include "frontend/device/builder.h"
 #include "frontend/device/functions.h"
 #include "frontend/host/items.h"
@@ -9,7 +10,7 @@ namespace acctune::frontend {
 
 class Lowering;
 
-class RegionInputs {
+class RegionInputs : public RegionParameters {
  public:
   RegionInputs(Lowering& lowering, const Construct& construct);
 
@@ -28,21 +29,11 @@ class RegionInputs {
   /// Keeps the original statements, if they run, from changing the item for good.
   void protect(const Item& item);
 
-  std::vector<ir::Parameter> parameters;
-  HostLaunch launch;
-  std::vector<Diagnostic> notes;
-  ir::Block prologue;
-
  private:
   friend class HostObject;
 
-  /// A parameter, or the one that was made for the same argument before.
-  ir::Expr pass(ir::Variable variable, ir::Passing passing, HostArgument argument, bool live_after = true);
-  int add_item(HostItem item);
   /// Attaches the pointer at the host's `address`, if both it and its target are present.
   void attach(const std::string& name, const std::string& address);
-  int imply(std::string action, const std::string& name, const std::string& address, const std::string& bytes,
-            bool is_constant);
 
   /// The entry of the nearest visible data clause that names the path, or null.
   const Item* data_clause(const DataPath& path) const;
@@ -69,7 +60,6 @@ class RegionInputs {
   const Program& program_ = functions_.program();
   const VariableUses& uses_ = functions_.uses(construct_.function);
   std::map<DataPath, Place> places_;
-  std::map<std::pair<ir::Passing, std::string>, ir::Expr> passed_;
   std::map<const Expr*, std::pair<std::string, std::string>> extents_;  ///< A name and the host's expression.
   std::set<const Decl*> declared_inside_;
 };

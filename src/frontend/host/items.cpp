@@ -7,37 +7,14 @@ namespace {
 
 using directive::ClauseKind;
 
-/// Empty for the clauses that move nothing.
-std::string action_of(const Item& item) {
-  switch (item.kind()) {
-    case ClauseKind::Copy: return "COPY";
-    case ClauseKind::Copyin: return "COPYIN";
-    case ClauseKind::Copyout: return "COPYOUT";
-    case ClauseKind::Create:
-    case ClauseKind::DeviceResident: return "CREATE";
-    case ClauseKind::Present: return "PRESENT";
-    case ClauseKind::NoCreate: return "NO_CREATE";
-    case ClauseKind::Delete: return "DELETE";
-    case ClauseKind::Attach: return "ATTACH";
-    case ClauseKind::Detach: return "DETACH";
-    case ClauseKind::Self: return "UPDATE_SELF";
-    case ClauseKind::Device: return "UPDATE_DEVICE";
-    default: return {};
-  }
-}
-
 class ItemWriter {
  public:
   ItemWriter(const Program& program, const Item& item, std::string action)
       : program_(program),
         item_(item),
-        result_{.action = std::move(action), .name = item.variable->whole.text, .source = &item} {}
+        result_(named_item(item.construct->directive(), *item.clause, *item.variable, std::move(action))) {}
 
   HostItem write() && {
-    const directive::Directive& directive = item_.construct->directive();
-    if (item_.clause->zero) result_.flags.emplace_back("ZERO");
-    if (directive.has(ClauseKind::Finalize)) result_.flags.emplace_back("FINALIZE");
-    if (directive.has(ClauseKind::IfPresent)) result_.flags.emplace_back("IF_PRESENT");
     if (item_.base->refersToBitField())
       fail(fmt::format("the bit-field '{}' has no address", result_.name), "name its record");
 
@@ -224,18 +201,10 @@ std::vector<HostItem> host_items(const Program& program, const Construct& constr
                    fmt::format("'deviceptr' takes pointers, and '{}' is none", item.variable->whole.text));
     // A region gets the captures of a lambda one by one, so a copy of the whole would go unused.
     if (directive::is_compute(construct.kind()) && is_closure(item.base->getType())) continue;
-    if (std::string action = action_of(item); !action.empty())
+    if (std::string action = action_of(item.kind()); !action.empty())
       items.push_back(host_item(program, item, std::move(action)));
   }
   return items;
-}
-
-HostItem implicit_item(std::string action, std::string name, std::string address, std::string bytes) {
-  return {.action = std::move(action),
-          .flags = {"IMPLICIT"},
-          .name = std::move(name),
-          .base = std::move(address),
-          .element_bytes = std::move(bytes)};
 }
 
 std::string address_text(const std::string& object) { return fmt::format("ACCTUNE_ADDRESS(({}))", object); }
@@ -244,19 +213,6 @@ std::string pointer_text(const std::string& object, QualType type, const Functio
   const bool may_vary =
       function != nullptr && function->getTemplateInstantiationPattern() != nullptr && !type->isVariablyModifiedType();
   return may_vary ? fmt::format("ACCTUNE_POINTER(({}))", object) : object;
-}
-
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char letter : text) {
-    const bool is_plain = letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\' && letter != '?';
-    literal += is_plain ? std::string(1, letter) : fmt::format("\\{:03o}", static_cast<unsigned char>(letter));
-  }
-  return literal + '"';
-}
-
-std::string local_name(std::string_view role, const Pragma& pragma) {
-  return fmt::format("acctune_{}_{}", role, pragma.number);
 }
 
 }  // namespace acctune::frontend

@@ -2,9 +2,7 @@
 
 #include "frontend/host/host_data.h"
 #include "frontend/host/instances.h"
-#include "frontend/host/runtime_calls.h"
 #include "frontend/host_flow/summarise.h"
-#include "ir/serialise.h"
 
 namespace acctune::frontend {
 namespace {
@@ -12,8 +10,6 @@ namespace {
 using directive::Kind;
 /// The instances of one directive.
 using Group = std::vector<const Construct*>;
-
-constexpr size_t kBytesPerLine = 48;
 
 std::string captures_of(const LambdaExpr* lambda) {
   std::string text;
@@ -59,17 +55,21 @@ class Rewriter {
     const std::filesystem::path headers = std::filesystem::absolute(include_folder) / "acctune";
     std::string text = fmt::format("#include \"{}\"\n", (headers / "rewrite.h").string());
     if (instances_.is_needed()) text += fmt::format("#include \"{}\"\n", (headers / "instances.h").string());
-    return text + module_text(module) + flow.prologue + editor_.render() + "\n\n#line 1 \"<acctune>\"\n" +
-           instances_.registrations() + constructor_text();
+    std::vector<std::string> globals;
+    globals.reserve(device_.globals.size());
+    for (const Global& global : device_.globals) globals.push_back(global_text(global));
+    return text + module_text_.definitions(module) + flow.prologue + editor_.render() + "\n\n#line 1 \"<acctune>\"\n" +
+           instances_.registrations() + ModuleText::constructor(globals);
   }
 
  private:
   std::string add_site(const Construct& construct) {
-    const Position position = program_.position(construct.pragma->location);
-    sites_ += fmt::format("    {{&acctune_this_module, {}, {}, {}, {}, ACCTUNE_NULL}},\n", site_count_,
-                          string_literal(position.file.path()), position.line,
-                          string_literal(construct.function != nullptr ? construct.function->getNameAsString() : ""));
-    return fmt::format("acctune_site_at({})", site_count_++);
+    return module_text_.add_site(program_.position(construct.pragma->location),
+                                 construct.function != nullptr ? construct.function->getNameAsString() : "");
+  }
+
+  std::string executable(const Construct& construct, const std::string& site) const {
+    return frontend::executable(call_of(*construct.pragma), host_items(program_, construct), site);
   }
 
   /// One statement that runs the right one of `text_of` for the instance that it is in.
@@ -107,14 +107,14 @@ class Rewriter {
       const std::vector<HostItem> own = host_items(program_, construct);
       items = std::max(items, own.size());
       dimensions = std::max(dimensions, count_dimensions(own));
-      return begin_data(construct, own, site);
+      return begin_data(call_of(pragma), own, site);
     });
-    return data_declarations(pragma, items, dimensions) + guarded(pragma, begin);
+    return data_declarations(call_of(pragma), items, dimensions) + guarded(pragma, begin);
   }
 
   std::string open_compute(const Pragma& pragma, const Group& group) {
     const std::string launch = for_instances(group, [&](const Construct& construct) {
-      return launch_region(construct, launches_.at(&construct), add_site(construct));
+      return launch_region(call_of(pragma), launches_.at(&construct), add_site(construct));
     });
     std::string text =
         fmt::format("{{\n  int {0} = 0;\n{1}  if (!{0}) {{\n", local_name("done", pragma), guarded(pragma, launch));
@@ -124,7 +124,7 @@ class Rewriter {
            fmt::format(
                "  struct acctune_saved* {} __attribute__((__cleanup__(acctune_restore))) = ACCTUNE_NULL;\n  {}\n",
                local_name("saved", pragma), for_instances(group, [&](const Construct& construct) {
-                 return save_private_data(construct, launches_.at(&construct));
+                 return save_private_data(call_of(pragma), launches_.at(&construct));
                }));
   }
 
@@ -150,17 +150,16 @@ class Rewriter {
     } else if (kind == Kind::Declare && first.function != nullptr) {
       editor_.replace(pragma.piece, open_data(pragma, group));
     } else if (kind == Kind::Declare) {
-      editor_.replace(pragma.piece,
-                      fmt::format("__attribute__((__constructor__(102))) static void {}(void) {}",
-                                  local_name("declare", pragma), executable(program_, first, add_site(first))));
+      editor_.replace(pragma.piece, fmt::format("__attribute__((__constructor__(102))) static void {}(void) {}",
+                                                local_name("declare", pragma), executable(first, add_site(first))));
     } else {
       const std::string site = add_site(first);
-      editor_.replace(pragma.piece, "{\n" +
-                                        guarded(pragma, for_instances(group,
-                                                                      [&](const Construct& construct) {
-                                                                        return executable(program_, construct, site);
-                                                                      })) +
-                                        "}");
+      editor_.replace(
+          pragma.piece,
+          "{\n" +
+              guarded(pragma,
+                      for_instances(group, [&](const Construct& construct) { return executable(construct, site); })) +
+              "}");
     }
   }
 
@@ -196,33 +195,6 @@ class Rewriter {
     }
   }
 
-  std::string module_text(const ir::Module& module) const {
-    const std::string bytes = ir::serialise(module);
-    std::string text = "__extension__ static const char acctune_ir[] =";
-    for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
-      text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
-    text +=
-        ";\nstatic struct acctune_module acctune_this_module = {ACCTUNE_ABI_VERSION, acctune_ir, sizeof acctune_ir - "
-        "1, ACCTUNE_NULL, 0, ACCTUNE_NULL};\n";
-    if (site_count_ == 0) return text;
-    // A function, since OpenMP's default(none) would want a clause for a variable.
-    return text + "static struct acctune_site acctune_sites[] = {\n" + sites_ +
-           "};\n"
-           "static __inline__ struct acctune_site* acctune_site_at(int number) { return &acctune_sites[number]; }\n";
-  }
-
-  std::string constructor_text() const {
-    std::string text = "__attribute__((__constructor__(101))) static void acctune_start(void) {\n";
-    if (!device_.globals.empty()) {
-      text += "  static const struct acctune_global acctune_globals[] = {\n";
-      for (const Global& global : device_.globals) text += "      " + global_text(global) + ",\n";
-      text += fmt::format(
-          "  }};\n  acctune_this_module.globals = acctune_globals;\n  acctune_this_module.global_count = {};\n",
-          device_.globals.size());
-    }
-    return text + "  acctune_register_module(&acctune_this_module);\n}\n";
-  }
-
   std::string global_text(const Global& global) const {
     const ASTContext& context = program_.context();
     PrintingPolicy policy = context.getPrintingPolicy();
@@ -245,8 +217,7 @@ class Rewriter {
   const Program& program_ = device_.program();
   Editor editor_{program_};
   Instances instances_{program_, editor_};
-  std::string sites_;
-  int site_count_ = 0;
+  ModuleText module_text_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "frontend/host_flow/host_loops.h"
 
+#include "frontend/common/runtime_calls.h"
 #include "frontend/device/loop_form.h"
 #include "frontend/device/region.h"
-#include "frontend/host/runtime_calls.h"
 #include "ir/walk.h"
 
 namespace acctune::frontend {
@@ -161,7 +161,7 @@ std::optional<HostLoop> lower_host_loop(DeviceFunctions& device, const FunctionD
       if (auto* inner = stmt.as<ir::Loop>()) inner->site.editable = false;
     });
     return HostLoop{std::move(lowered.region), local_name("done", pragma),
-                    launch_region(construct, lowered.launch, site, "acctune_offload"), multiplies_and_adds(loop)};
+                    launch_region(call_of(pragma), lowered.launch, site, "acctune_offload"), multiplies_and_adds(loop)};
   } catch (const UserError&) {
     return std::nullopt;  // It uses what no device has, and so stays a host loop.
   }

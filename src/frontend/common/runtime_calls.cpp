@@ -1,4 +1,10 @@
-#include "frontend/host/runtime_calls.h"
+#include "frontend/common/runtime_calls.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "ir/serialise.h"
 
 namespace acctune::frontend {
 namespace {
@@ -8,15 +14,16 @@ using directive::Kind;
 
 constexpr int kAsyncWithoutValue = -1;
 constexpr int kSynchronous = -2;
+constexpr size_t kBytesPerLine = 48;
 
 std::string integer(const directive::Text& text) { return fmt::format("ACCTUNE_INT(({}))", text.text); }
 
 /// A block whose declarations come first, as C89 wants.
 class Block {
  public:
-  explicit Block(const Construct& construct) : pragma_(*construct.pragma), directive_(construct.directive()) {}
+  explicit Block(const DirectiveCall& call) : call_(call) {}
 
-  std::string name(std::string_view role) const { return local_name(role, pragma_); }
+  std::string name(std::string_view role) const { return call_.name(role); }
   void add(const std::string& statement) { statements_ += "    " + statement + ";\n"; }
   /// Declares an array, and returns its name or, if it would be empty, a null pointer.
   std::string array(std::string_view type, std::string_view role, size_t count) {
@@ -34,12 +41,16 @@ class Block {
 
   std::string fill_items(const std::vector<HostItem>& items) {
     size_t used = 0;
-    for (const auto& [index, item] : llvm::enumerate(items)) {
+    for (size_t index = 0; index < items.size(); ++index) {
+      const HostItem& item = items[index];
       const std::string first = item.dimensions.empty() ? kNull : fmt::format("&{}[{}]", name("dimensions"), used);
-      for (const HostDimension& dimension : item.dimensions)
+      std::vector<HostDimension> dimensions = item.dimensions;
+      dimensions.insert(dimensions.end(), item.bounds.begin(), item.bounds.end());
+      for (const HostDimension& dimension : dimensions)
         add(fmt::format("ACCTUNE_DIMENSION({}[{}], {}, {}, {}, {:d})", name("dimensions"), used++, dimension.lower,
                         dimension.length, dimension.stride, dimension.is_indirect));
-      const std::string flags = item.flags.empty() ? "0" : "ACCTUNE_" + llvm::join(item.flags, " | ACCTUNE_");
+      const std::string flags =
+          item.flags.empty() ? "0" : fmt::format("ACCTUNE_{}", fmt::join(item.flags, " | ACCTUNE_"));
       add(fmt::format("ACCTUNE_ITEM({}[{}], ACCTUNE_{}, {}, {}, {}, {}, {}, {}, {})", name("items"), index, item.action,
                       flags, string_literal(item.name), item.base, item.pointer, item.element_bytes,
                       item.dimensions.size(), first));
@@ -62,7 +73,7 @@ class Block {
     }
     const std::string order = array("struct acctune_order", "order", 1);
     const std::string list = array("int", "waits", waits.size());
-    for (const auto& [index, queue] : llvm::enumerate(waits)) add(fmt::format("{}[{}] = {}", list, index, queue));
+    for (size_t index = 0; index < waits.size(); ++index) add(fmt::format("{}[{}] = {}", list, index, waits[index]));
     std::string queue = std::to_string(async != nullptr ? kAsyncWithoutValue : kSynchronous);
     if (async != nullptr && async->argument() != nullptr) queue = integer(*async->argument());
     add(fmt::format("{0}->async = {1}; {0}->wait_count = {2}; {0}->waits = {3}; {0}->wait_device = {4}", order, queue,
@@ -73,8 +84,8 @@ class Block {
   std::string text() const { return "{\n" + declarations_ + statements_ + "  }"; }
 
  private:
-  const Pragma& pragma_;
-  const directive::Directive& directive_;
+  const DirectiveCall& call_;
+  const directive::Directive& directive_ = call_.directive;
   std::string declarations_;
   std::string statements_;
 };
@@ -94,37 +105,39 @@ void choose_devices(Block& block, const directive::Directive& directive, std::st
 
 }  // namespace
 
+std::string DirectiveCall::name(std::string_view role) const { return fmt::format("acctune_{}_{}", role, number); }
+
 size_t count_dimensions(const std::vector<HostItem>& items) {
   size_t count = 0;
-  for (const HostItem& item : items) count += item.dimensions.size();
+  for (const HostItem& item : items) count += item.dimensions.size() + item.bounds.size();
   return count;
 }
 
-std::string data_declarations(const Pragma& pragma, size_t items, size_t dimensions) {
+std::string data_declarations(const DirectiveCall& call, size_t items, size_t dimensions) {
   std::string text;
-  if (items > 0) text += fmt::format("  struct acctune_item {}[{}];\n", local_name("items", pragma), items);
-  if (dimensions > 0)
-    text += fmt::format("  struct acctune_dimension {}[{}];\n", local_name("dimensions", pragma), dimensions);
+  if (items > 0) text += fmt::format("  struct acctune_item {}[{}];\n", call.name("items"), items);
+  if (dimensions > 0) text += fmt::format("  struct acctune_dimension {}[{}];\n", call.name("dimensions"), dimensions);
   return text + fmt::format("  void* {} __attribute__((__cleanup__(acctune_data_end))) = ACCTUNE_NULL;\n",
-                            local_name("region", pragma));
+                            call.name("region"));
 }
 
-std::string begin_data(const Construct& construct, const std::vector<HostItem>& items, const std::string& site) {
-  Block block(construct);
+std::string begin_data(const DirectiveCall& call, const std::vector<HostItem>& items, const std::string& site) {
+  Block block(call);
   const std::string list = block.fill_items(items);
   block.add(fmt::format("{} = acctune_data_begin({}, {}, {})", block.name("region"), site, list, block.order()));
   return block.text();
 }
 
-std::string launch_region(const Construct& construct, const HostLaunch& launch, const std::string& site,
+std::string launch_region(const DirectiveCall& call, const HostLaunch& launch, const std::string& site,
                           std::string_view function) {
-  Block block(construct);
+  Block block(call);
   const std::string items = block.declare_items(launch.items);
   const std::string arguments = block.array("struct acctune_argument", "arguments", launch.arguments.size());
   const std::string numbers =
       block.array("long", "numbers", std::ranges::count_if(launch.arguments, &HostArgument::is_computed));
   size_t computed = 0;
-  for (const auto& [index, argument] : llvm::enumerate(launch.arguments)) {
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    const HostArgument& argument = launch.arguments[index];
     std::string address = argument.address;
     if (argument.is_computed) {
       block.add(fmt::format("{}[{}] = {}", numbers, computed, address));
@@ -138,26 +151,26 @@ std::string launch_region(const Construct& construct, const HostLaunch& launch, 
   return block.text();
 }
 
-std::string save_private_data(const Construct& construct, const HostLaunch& launch) {
-  Block block(construct);
+std::string save_private_data(const DirectiveCall& call, const HostLaunch& launch) {
+  Block block(call);
   block.declare_items(launch.saved);
   for (size_t index = 0; index < launch.saved.size(); ++index)
     block.add(fmt::format("acctune_save(&{}, &{}[{}])", block.name("saved"), block.name("items"), index));
   return block.text();
 }
 
-std::string executable(const Program& program, const Construct& construct, const std::string& site) {
-  Block block(construct);
-  const directive::Directive& directive = construct.directive();
-  const std::string items = block.declare_items(host_items(program, construct));
+std::string executable(const DirectiveCall& call, const std::vector<HostItem>& items, const std::string& site) {
+  Block block(call);
+  const directive::Directive& directive = call.directive;
+  const std::string list = block.declare_items(items);
   const auto move_data = [&](std::string_view function) {
-    block.add(fmt::format("{}({}, {}, {})", function, site, items, block.order()));
+    block.add(fmt::format("{}({}, {}, {})", function, site, list, block.order()));
   };
   switch (directive.kind) {
     case Kind::EnterData: move_data("acctune_enter_data"); break;
     case Kind::ExitData: move_data("acctune_exit_data"); break;
     case Kind::Update: move_data("acctune_update"); break;
-    case Kind::Declare: block.add(fmt::format("acctune_declare({}, {})", site, items)); break;
+    case Kind::Declare: block.add(fmt::format("acctune_declare({}, {})", site, list)); break;
     case Kind::Wait: block.add(fmt::format("acctune_wait({}, {})", site, block.order())); break;
     case Kind::Init: choose_devices(block, directive, "acctune_init", site); break;
     case Kind::Shutdown: choose_devices(block, directive, "acctune_shutdown", site); break;
@@ -176,7 +189,40 @@ std::string condition_of(const directive::Directive& directive) {
   if (const directive::Clause* clause = directive.find(ClauseKind::Self);
       clause != nullptr && directive::is_compute(directive.kind))
     terms.push_back(clause->argument() != nullptr ? "!(" + clause->argument()->text + ')' : "0");
-  return llvm::join(terms, " && ");
+  return fmt::to_string(fmt::join(terms, " && "));
+}
+
+std::string ModuleText::add_site(const Position& position, std::string_view function) {
+  sites_ += fmt::format("    {{&acctune_this_module, {}, {}, {}, {}, ACCTUNE_NULL}},\n", site_count_,
+                        string_literal(position.file.path()), position.line, string_literal(function));
+  return fmt::format("acctune_site_at({})", site_count_++);
+}
+
+std::string ModuleText::definitions(const ir::Module& module) const {
+  const std::string bytes = ir::serialise(module);
+  std::string text = "__extension__ static const char acctune_ir[] =";
+  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
+    text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
+  text +=
+      ";\nstatic struct acctune_module acctune_this_module = {ACCTUNE_ABI_VERSION, acctune_ir, sizeof acctune_ir - "
+      "1, ACCTUNE_NULL, 0, ACCTUNE_NULL};\n";
+  if (site_count_ == 0) return text;
+  // A function, since OpenMP's default(none) would want a clause for a variable.
+  return text + "static struct acctune_site acctune_sites[] = {\n" + sites_ +
+         "};\n"
+         "static __inline__ struct acctune_site* acctune_site_at(int number) { return &acctune_sites[number]; }\n";
+}
+
+std::string ModuleText::constructor(const std::vector<std::string>& globals) {
+  std::string text = "__attribute__((__constructor__(101))) static void acctune_start(void) {\n";
+  if (!globals.empty()) {
+    text += "  static const struct acctune_global acctune_globals[] = {\n";
+    for (const std::string& global : globals) text += "      " + global + ",\n";
+    text += fmt::format(
+        "  }};\n  acctune_this_module.globals = acctune_globals;\n  acctune_this_module.global_count = {};\n",
+        globals.size());
+  }
+  return text + "  acctune_register_module(&acctune_this_module);\n}\n";
 }
 
 }  // namespace acctune::frontend

@@ -21,6 +21,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/Components.cmake)
 include(cmake/Package.cmake)
+include(cmake/Sanitizers.cmake)
 
 file(GLOB components CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 acctune_add_folders(${components})

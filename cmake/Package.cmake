@@ -33,7 +33,7 @@ function(acctune_ship_descriptions)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
 endfunction()
 
-# Makes the two archives, which unpack into one folder: the product, and its benchmarks.
+# Makes the two archives, which unpack into one folder: the product, and its benchmarks. The .deb holds the product.
 macro(acctune_package)
   acctune_ship_folder(include include)
   acctune_ship_folder(configs share/acctune/configs)
@@ -46,7 +46,8 @@ macro(acctune_package)
   acctune_ship_targets(product acctune_program acctune_library)
   acctune_ship_descriptions()
 
-  set(CPACK_GENERATOR TXZ)
+  set(CPACK_GENERATOR TXZ DEB)
+  set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageSettings.cmake)
   set(CPACK_PACKAGE_FILE_NAME acctune-${PROJECT_VERSION})
   set(CPACK_ARCHIVE_PRODUCT_FILE_NAME acctune-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_ARCHIVE_BENCHMARKS_FILE_NAME ${CPACK_ARCHIVE_PRODUCT_FILE_NAME}-benchmarks)

@@ -41,6 +41,7 @@ struct LoopAnalysis {
   bool may_be_gang = false;
   bool may_interleave = false;  ///< One thread may run several iterations statement by statement.
   bool may_split = false;       ///< It only reduces, and gangs that take parts of it may repeat what precedes it.
+  bool is_triangular = false;   ///< It is innermost, and runs from its parent's counter to a limit that all share.
   double operations = 0;        ///< Roughly the instructions of one iteration, without inner loops.
   size_t statements = 0;        ///< In its body, at any depth.
 };

@@ -39,6 +39,7 @@ void drain(Context& context, const Caller& caller) {
   } catch (const DeviceFault& fault) {
     fail_with(fault, context, caller);
   }
+  context.planner.remember_run();
 }
 
 void finish() {

@@ -72,7 +72,12 @@ Context* start(const DeviceChoice& choice) {
   const std::scoped_lock lock(mutex);
   if (Context* started = started_context(choice)) return started;
   const Monitor::Aside aside(&RunTimes::device_start);
-  auto* context = new Context(open_device(kind_of(choice.type), choice.number));
+  const DeviceKind kind = kind_of(choice.type);
+  auto rehearsal = kind == DeviceKind::Nvidia
+                       ? std::make_unique<Rehearsal>(describe_device(kind, choice.number), code_options())
+                       : nullptr;
+  auto* context = new Context(open_device(kind, choice.number));
+  if (rehearsal) context->planner.adopt(std::move(rehearsal));
   const DeviceInfo& info = context->device->info();
   if (trace_level(Topic::Regions) > 0) {
     trace(fmt::format("Start {} device {}: {}", to_string(info.kind), info.number, info.key.name));

@@ -106,6 +106,7 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   if (const auto loop = options.sampled ? sampled_loop(kernel) : std::nullopt) restrict_to_sample(lowering, *loop);
   ir::Block body = std::exchange(lowering.out.code.body, {});
   carry_neighbours(lowering, body);
+  line_up_triangles(lowering, body);
   split_reduction(lowering, body);
   ir::Block after = combine_atomics(lowering, schedule.combine, before, body);
   fold_sizes(lowering, before, body);

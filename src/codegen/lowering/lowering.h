@@ -114,6 +114,8 @@ ir::Block take_declarations(ir::Block& body, const ir::VariableSet& variables);
 
 /// Leaves the loop only its iterations from `begin` up to `end`, counted from 0.
 void restrict_iterations(Lowering& lowering, ir::Loop& loop, const ir::Expr& begin, const ir::Expr& end);
+/// Lets threads whose loops start in different iterations fall into step.
+void line_up_triangles(Lowering& lowering, ir::Block& body);
 /// Gives each gang one part of the loop that the schedule splits.
 void split_reduction(Lowering& lowering, ir::Block& body);
 

@@ -77,6 +77,7 @@ class LoopAnalyser {
       loops.back().is_whole_body = is_loop_body && block.size() == 1;
       loops.back().may_split = is_repeatable && loops.back().may_interleave && !loop->reductions.empty() &&
                                loops[parent].may_interleave && loops[parent].header.reductions.empty();
+      loops.back().is_triangular = is_triangular(stmt, parent);
       if (parent != analysis::kNoLoop) loops[parent].children.push_back(loop->id);
       visit(loop->body, loop->id, true);
     }
@@ -98,6 +99,18 @@ class LoopAnalyser {
           return reduction.is_scalar() && analysis::find_reduction(loop, reduction.variable) == reduction.reducer;
         });
     return result;
+  }
+
+  bool is_triangular(const ir::Stmt& stmt, int parent) const {
+    if (parent == analysis::kNoLoop) return false;
+    const ir::Loop& loop = *stmt.as<ir::Loop>();
+    const analysis::Atom& counter = map_.atoms[map_.loops[loop.id].counter];
+    const analysis::AtomId outer = map_.loops[parent].counter;
+    if (ir::as_integer(loop.step) != 1 || !counter.lower || !counter.upper ||
+        counter.lower->coefficient_of(outer).as_constant() != 1 || !counter.upper->coefficient_of(outer).is_zero())
+      return false;
+    return loop.declares_counter && has_steady_range(stmt) && !holds<ir::Loop>(loop.body) &&
+           !holds<ir::Label>(loop.body);
   }
 
   std::string obstacle_in_control(const ir::Stmt& stmt) const {

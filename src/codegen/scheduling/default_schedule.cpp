@@ -237,21 +237,31 @@ std::int64_t gangs_for(const LoopTree& tree, const ir::Schedule& schedule) {
          std::max(1, situation.target.max_threads_per_processor / 2 / threads);
 }
 
+/// Only a loop that has lanes is split by default: the order in which it adds is free already.
+int parts_to_fill_device(const LoopTree& tree, const ir::Schedule& schedule) {
+  constexpr double kFewestSteps = 64;
+  constexpr double kMostParts = 1024;
+  const ir::Axis& inner = schedule.nests.back().axes.front();
+  const LoopAnalysis& loop = tree.loops[inner.loops.front()];
+  if (schedule.gangs != 0 || inner.threads() == 1 || !loop.may_split) return 1;
+  const Target& target = tree.situation.target;
+  double parts = target.kind == TargetKind::Cpu
+                     ? target.processors
+                     : static_cast<double>(target.processors) * target.max_threads_per_processor / inner.threads();
+  for (int around = loop.parent; around != analysis::kNoLoop; around = tree.loops[around].parent)
+    parts /= tree.trips(around);
+  parts = std::min({parts, tree.trips(loop.header.id) / inner.threads() / kFewestSteps, kMostParts});
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(parts)));
+}
+
 /// The schedule, and what it becomes with the means that no clause speaks of.
 std::vector<ir::Schedule> refinements_of(const LoopTree& tree, const CostModel& model, const ir::Schedule& plain) {
   std::vector<ir::Schedule> all{plain};
   if (plain.nests.empty()) return all;
   if (model.contention().is_exact && model.contention().window() > 0)
     all.emplace_back(plain).combine = model.contention().window();
-  const int gang_loop = std::ranges::max(plain.nests.front().axes.back().loops);
-  // Only a loop that has lanes is split: its order of adding is free already.
-  if (plain.gangs == 0 && plain.nests.size() == 2 && plain.nests.back().axes.front().threads() > 1) {
-    const int reducing = plain.nests.back().axes.front().loops.front();
-    for (const int split : {4, 32, 256}) {
-      if (tree.loops[reducing].may_split && tree.loops[reducing].parent == gang_loop)
-        all.emplace_back(plain).nests.back().axes.front().split = split;
-    }
-  }
+  if (const int parts = parts_to_fill_device(tree, plain); parts > 1)
+    all.emplace_back(plain).nests.back().axes.front().split = parts;
   for (ir::Schedule& schedule : all) schedule.gangs = gangs_for(tree, schedule);
   return all;
 }

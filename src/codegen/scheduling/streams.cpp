@@ -64,7 +64,9 @@ class Finder {
     for (const analysis::AtomId id : access.offset.atoms()) {
       if (id == counter || !map_.atoms[id].depends.contains(loop)) continue;
       // An inner loop that starts where data says most often goes on where the last one ended.
-      if (std::ranges::find(map_.loops, id, &analysis::LoopRange::counter) == map_.loops.end()) return kScattered;
+      const auto inner = std::ranges::find(map_.loops, id, &analysis::LoopRange::counter);
+      if (inner == map_.loops.end()) return kScattered;
+      if (tree_.loops[inner - map_.loops.begin()].is_triangular) continue;
       stride += kShortRow * std::abs(typical(access.offset.coefficient_of(id)));
     }
     return stride;

@@ -79,17 +79,30 @@ std::vector<size_t> sizing_parameters(const ir::Region& region) {
 
 void read_database() { winners(); }
 
+codegen::CodeOptions code_options() { return {.checked = environment_switch({"ACCTUNE_CHECK"})}; }
+
 Planner::Planner(Device& device)
     : device_(device),
-      options_{.checked = environment_switch({"ACCTUNE_CHECK"})},
+      options_(code_options()),
       cache_(KernelCache::default_folder(), compiler_identity(device.info().target)) {}
+
+void Planner::adopt(std::unique_ptr<Rehearsal> rehearsal) {
+  rehearsal_ = std::move(rehearsal);
+  for (auto& [recipe, code, binary] : rehearsal_->finish())
+    rehearsed_[recipe] = &load(std::move(code), binary, recipe.region->outline.kernels[recipe.kernel]);
+}
+
+void Planner::remember_run() const {
+  if (rehearsal_) rehearsal_->remember(used_);
+}
 
 Planner::Memory& Planner::memory_of(const Region& region, size_t kernel) {
   if (region.id >= memories_.size()) memories_.resize(region.id + 1);
   std::vector<Memory>& memories = memories_[region.id];
   while (memories.size() < region.outline.kernels.size()) {
     const codegen::Kernel& next = region.outline.kernels[memories.size()];
-    Memory& memory = memories.emplace_back(Memory{.sizing = sizing_parameters(next.region)});
+    Memory& memory = memories.emplace_back(
+        Memory{.region = &region, .kernel = memories.size(), .sizing = sizing_parameters(next.region)});
     for (size_t parameter = 0; parameter < next.uses.size(); ++parameter) {
       if (next.uses[parameter].deciding) memory.deciding.push_back(parameter);
     }
@@ -170,25 +183,36 @@ const Variant& Planner::variant_for(Memory& memory, const codegen::Situation& si
   if (schedule.folds && !memory.variants.contains(key) && ++memory.folded > kMaxFoldedVariants)
     key.second = situation.facts;
   if (const auto found = memory.variants.find(key); found != memory.variants.end()) return *found->second;
-  const Variant& variant =
-      load(codegen::generate(situation.kernel, schedule, key.second, situation.target, options_), situation.kernel);
+  used_.push_back({memory.region, memory.kernel, key.first, key.second});
+  const Variant& variant = build(used_.back(), schedule);
   memory.variants.emplace(std::move(key), &variant);
   return variant;
 }
 
-const Variant& Planner::load(codegen::KernelCode code, const codegen::Kernel& kernel) {
+const Variant& Planner::build(const Recipe& recipe, const ir::Schedule& schedule) {
+  const codegen::Kernel& kernel = recipe.region->outline.kernels[recipe.kernel];
+  const auto trace_cache = [&](std::string_view outcome, std::string_view when = {}) {
+    if (trace_level(Topic::Launches) >= 3) trace(fmt::format("Kernel cache {} for {}{}", outcome, kernel.name, when));
+  };
+  if (const auto ready = rehearsed_.find(recipe); ready != rehearsed_.end()) {
+    trace_cache("hit", ", while the device started");
+    return *ready->second;
+  }
   const codegen::Target& target = device_.info().target;
+  codegen::KernelCode code = codegen::generate(kernel, schedule, recipe.facts, target, options_);
   const std::string source = codegen::translation_unit(std::array{&std::as_const(code)}, target);
   std::optional<std::string> binary = cache_.find(source);
-  if (trace_level(Topic::Launches) >= 3) {
-    trace(fmt::format("Kernel cache {} for {}", binary ? "hit" : "miss", kernel.name));
-  }
+  trace_cache(binary ? "hit" : "miss");
   if (!binary) {
     binary = compile(source, target).binary;
     cache_.store(source, *binary);
   }
+  return load(std::move(code), *binary, kernel);
+}
+
+const Variant& Planner::load(codegen::KernelCode code, const std::string& binary, const codegen::Kernel& kernel) {
   if (!kernel.functions.empty()) device_.allow_recursion();
-  std::unique_ptr<Program> program = device_.load(*binary);
+  std::unique_ptr<Program> program = device_.load(binary);
   const Function function = program->function(code.entry);
   return *variants_.emplace_back(std::make_unique<Variant>(Variant{std::move(code), std::move(program), function}));
 }

@@ -10,7 +10,7 @@
 #include "codegen/scheduling.h"
 #include "runtime/jit/kernel_cache.h"
 #include "runtime/launch/plan.h"
-#include "runtime/launch/registry.h"
+#include "runtime/launch/rehearsal.h"
 
 namespace acctune::runtime {
 
@@ -22,6 +22,10 @@ class Planner {
   /// The reference is good until the next call.
   const std::shared_ptr<const Plan>& plan(const Region& region, size_t kernel, codegen::Arguments arguments);
 
+  /// Loads what the rehearsal has prepared, and keeps it to tell what this run used.
+  void adopt(std::unique_ptr<Rehearsal> rehearsal);
+  void remember_run() const;
+
   bool has_planned(const Region& region) const { return region.id < memories_.size() && !memories_[region.id].empty(); }
 
   /// Whether ACCTUNE_CHECK asks for bounds-checked kernels.
@@ -30,6 +34,8 @@ class Planner {
  private:
   /// What is known of one kernel. Each map serves the misses of the one before.
   struct Memory {
+    const Region* region = nullptr;
+    size_t kernel = 0;
     std::vector<size_t> deciding;
     std::vector<size_t> sizing;  ///< The parameters that clauses such as num_gangs name.
     std::unordered_map<std::string, std::shared_ptr<const Plan>> plans;          ///< By the deciding arguments' bytes.
@@ -43,7 +49,8 @@ class Planner {
   std::optional<Plan> stored_plan(Memory& memory, const codegen::Situation& situation);
   Plan make_plan(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule);
   const Variant& variant_for(Memory& memory, const codegen::Situation& situation, const ir::Schedule& schedule);
-  const Variant& load(codegen::KernelCode code, const codegen::Kernel& kernel);
+  const Variant& build(const Recipe& recipe, const ir::Schedule& schedule);
+  const Variant& load(codegen::KernelCode code, const std::string& binary, const codegen::Kernel& kernel);
 
   Device& device_;
   codegen::CodeOptions options_;
@@ -51,7 +58,13 @@ class Planner {
   std::vector<std::vector<Memory>> memories_;  ///< By region and kernel.
   std::vector<std::unique_ptr<Variant>> variants_;
   std::string key_;
+  std::unique_ptr<Rehearsal> rehearsal_;
+  std::map<Recipe, const Variant*> rehearsed_;
+  std::vector<Recipe> used_;
 };
+
+/// As the environment asks for them.
+codegen::CodeOptions code_options();
 
 /// Reads the tuning database, if that has not happened yet, so that the first launch need not.
 void read_database();

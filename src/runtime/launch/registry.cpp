@@ -10,6 +10,7 @@
 #include "ir/walk.h"
 #include "runtime/diagnostics/first_reads.h"
 #include "runtime/diagnostics/monitor.h"
+#include "support/hash.h"
 
 namespace acctune::runtime {
 namespace {
@@ -68,7 +69,6 @@ std::vector<Module*> modules_for(Module& home, const ir::Region& region) {
 }
 
 Region outline(Module& home, size_t index) {
-  const Monitor::Aside aside(&RunTimes::jit);
   const ir::Region& source = home.read().regions.at(index);
   const std::vector<Module*> modules = modules_for(home, source);
   Region region{.id = registry().region_count++, .index = index, .construct = source.construct};
@@ -88,6 +88,11 @@ Region outline(Module& home, size_t index) {
   }
   for (const codegen::Kernel& kernel : region.outline.kernels) region.first_reads.push_back(first_reads(kernel));
   return region;
+}
+
+const Region& outlined(Module& home, size_t index) {
+  const auto found = home.regions.find(index);
+  return found != home.regions.end() ? found->second : home.regions.emplace(index, outline(home, index)).first->second;
 }
 
 }  // namespace
@@ -110,12 +115,23 @@ const Region& region_at(acctune_site& site, size_t index) {
   }
   // A static object's constructor may reach a region before its module's has run.
   register_module(*site.module);
+  const Monitor::Aside aside(&RunTimes::jit);
   const std::scoped_lock lock(registry().mutex);
-  auto& home = *static_cast<Module*>(site.module->state);
-  auto found = home.regions.find(index);
-  if (found == home.regions.end()) found = home.regions.emplace(index, outline(home, index)).first;
-  remembered.store(&found->second, std::memory_order_release);
-  return found->second;
+  const Region& region = outlined(*static_cast<Module*>(site.module->state), index);
+  remembered.store(const_cast<Region*>(&region), std::memory_order_release);
+  return region;
+}
+
+const Region& region_in(size_t module, size_t index) {
+  const std::scoped_lock lock(registry().mutex);
+  return outlined(registry().modules.at(module), index);
+}
+
+std::string program_hash() {
+  const std::scoped_lock lock(registry().mutex);
+  std::string hashes;
+  for (const Module& module : registry().modules) hashes += content_hash(module.bytes());
+  return content_hash(hashes);
 }
 
 void add_declaration(const acctune_site& site, std::span<const Item> items) {

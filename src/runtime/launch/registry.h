@@ -38,6 +38,12 @@ void register_module(acctune_module& module);
 /// Reads and outlines the region on first use.
 const Region& region_at(acctune_site& site, size_t index);
 
+/// The same by the module's place among those registered. For a thread whose time is not the program's.
+const Region& region_in(size_t module, size_t index);
+
+/// Of all the modules that have been registered.
+std::string program_hash();
+
 void add_declaration(const acctune_site& site, std::span<const Item> items);
 size_t declaration_count();
 const Declaration& declaration(size_t index);

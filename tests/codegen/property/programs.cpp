@@ -123,12 +123,13 @@ class Writer {
     const char* counter = kCounters.at(depth);
     const std::string type = dice_.pick({"", "int ", "int ", "long "});
     const char* limit = kLimits.at(depth);
-    switch (is_plain ? 0 : dice_.below(depth > 1 ? 10 : 7)) {
+    switch (is_plain ? 0 : dice_.below(depth > 1 ? 11 : 7)) {
       case 1: return fmt::format("for ({0}{1} = {2} - 1; {1} >= 0; {1}--)", type, counter, limit);
       case 2: return fmt::format("for ({0}{1} = 1; {1} <= {2} - 1; {1} += 3)", type, counter, limit);
       case 3: return fmt::format("for ({0}{1} = {2}; {1} > 2; {1} -= 1 + p % 3)", type, counter, limit);
       case 7:
         return fmt::format("for ({0}{1} = {3} % 7; {1} < {2}; {1}++)", type, counter, limit, kCounters.at(depth - 1));
+      case 9: return fmt::format("for ({0}{1} = {3}; {1} < {2}; {1}++)", type, counter, limit, kCounters.at(depth - 1));
       case 8:
         return fmt::format("for ({0}{1} = in[{2}] % 3; {1} < in[{2} + 1] % 12; {1}++)", type, counter,
                            kCounters.at(depth - 1));

@@ -108,7 +108,8 @@ TEST_F(Diagnostics, TheTraceGrowsWithItsLevel) {
   EXPECT_THAT(third, AllOf(HasSubstr("Kernel cache miss"), HasSubstr("registers"),
                            HasSubstr("argument 'a' is in 'a' (8388608 bytes) from p.c:3: host 0x")));
   EXPECT_EQ(occurrences('\n' + third, "\nACC: "), occurrences(third, "\n"));
-  EXPECT_THAT(run({{"ACCTUNE_DEBUG", "3"}}).errors, AllOf(HasSubstr("Kernel cache hit"), Not(HasSubstr("cache miss"))));
+  EXPECT_THAT(run({{"ACCTUNE_DEBUG", "3"}}).errors,
+              AllOf(HasSubstr("Kernel cache hit for main_5, while the device started"), Not(HasSubstr("cache miss"))));
   EXPECT_THAT(run({{"CRAY_ACC_DEBUG", "2"}}).errors,
               AllOf(ContainsRegex("blocks:[12] threads:64"), Not(HasSubstr("registers"))));
   const std::string first = run({{"ACCTUNE_DEBUG", "1"}}).errors;

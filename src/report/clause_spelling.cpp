@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 
 #include "directive/print.h"
+#include "directive/scanner.h"
+#include "directive/vocabulary.h"
 
 namespace acctune::report {
 namespace {
@@ -59,16 +61,21 @@ std::vector<std::string> level_clauses(const Directive& written, const ir::LoopE
   return clauses;
 }
 
+directive::Operator operator_of(ir::Reducer reducer) {
+  const auto words = directive::operator_words(directive::Dialect::C);
+  return std::ranges::find(words, to_string(reducer), &directive::OperatorWord::name)->reduction;
+}
+
 bool privatises(const Clause& clause) { return clause.kind == Private || clause.kind == Reduction; }
 
 /// The private and reduction clauses that a directive lacks. No variable is named twice.
 class MissingClauses {
  public:
-  explicit MissingClauses(const Directive& written) {
+  MissingClauses(const Directive& written, directive::Dialect dialect) : dialect_(dialect) {
     for (const Clause& clause : written.clauses) {
       if (!privatises(clause)) continue;
       named_.insert(clause.whole.text);
-      for (const directive::Variable& variable : clause.variables) named_.insert(variable.base.text);
+      for (const directive::Variable& variable : clause.variables) named_.insert(key(variable.base.text));
     }
   }
 
@@ -78,14 +85,15 @@ class MissingClauses {
       const bool holds_macro = clause.variables.empty();
       if (holds_macro && named_.insert(clause.whole.text).second) verbatim_.push_back(clause.whole.text);
       const std::string opening =
-          clause.kind == Private ? "private(" : reduction(to_string(clause.reduction, directive::Dialect::C));
+          clause.kind == Private ? "private(" : reduction(to_string(clause.reduction, dialect_));
       for (const directive::Variable& variable : clause.variables)
         add(opening, variable.base.text, variable.whole.text);
     }
   }
 
   void add(const ir::LoopEdit& edit) {
-    for (const auto& [reducer, name] : edit.reductions) add(reduction(to_string(reducer)), name, name);
+    for (const auto& [reducer, name] : edit.reductions)
+      add(reduction(to_string(operator_of(reducer), dialect_)), name, name);
     for (const std::string& name : edit.privates) add("private(", name, name);
   }
 
@@ -97,10 +105,15 @@ class MissingClauses {
  private:
   static std::string reduction(std::string_view reducer) { return fmt::format("reduction({}:", reducer); }
 
-  void add(const std::string& opening, const std::string& name, const std::string& item) {
-    if (named_.insert(name).second) lists_[opening].push_back(item);
+  std::string key(const std::string& name) const {
+    return dialect_ == directive::Dialect::Fortran ? directive::lower_case(name) : name;
   }
 
+  void add(const std::string& opening, const std::string& name, const std::string& item) {
+    if (named_.insert(key(name)).second) lists_[opening].push_back(item);
+  }
+
+  directive::Dialect dialect_;
   std::set<std::string> named_;
   std::map<std::string, std::vector<std::string>> lists_;
   std::vector<std::string> verbatim_;
@@ -122,7 +135,7 @@ void spell_loop(DirectiveEditor& editor, std::span<const ir::LoopEdit> loops, st
   if (edit.promise) editor.replace(std::array{Seq, Auto, Independent}, promise_clauses(*edit.promise));
   editor.replace(std::array{Gang, Worker, Vector, Collapse, Tile}, level_clauses(written, edit));
 
-  MissingClauses missing(written);
+  MissingClauses missing(written, editor.pragma().dialect());
   for (const Directive& inner : absorbed) missing.add(inner);
   for (const ir::LoopEdit& loop : loops) missing.add(loop);
   missing.append_to(editor);

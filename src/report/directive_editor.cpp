@@ -58,7 +58,7 @@ void DirectiveEditor::replace(std::span<const ClauseKind> kinds, const std::vect
     const Clause& clause = directive_.clauses[index];
     if (std::ranges::find(kinds, clause.kind) == kinds.end() || !is_obeyed(clause, for_nvidia)) continue;
     old.push_back(index);
-    old_clauses.push_back(to_string(clause, directive::Dialect::C));
+    old_clauses.push_back(to_string(clause, pragma_.dialect()));
   }
   const bool has_place = !old.empty() && old.front() < general_clauses_;
   if (has_place) cursor_ = old.front() + 1;
@@ -69,7 +69,7 @@ void DirectiveEditor::replace(std::span<const ClauseKind> kinds, const std::vect
     piece_of(index).is_replaced = true;
   }
   if (clauses.empty()) return;
-  const std::string text = fmt::to_string(fmt::join(clauses, " "));
+  const std::string text = in_own_case(fmt::to_string(fmt::join(clauses, " ")));
   if (has_place) {
     pieces_[cursor_].text = text;
   } else {
@@ -77,7 +77,13 @@ void DirectiveEditor::replace(std::span<const ClauseKind> kinds, const std::vect
   }
 }
 
-void DirectiveEditor::append(const std::string& clause) { pieces_[general_clauses_].appended += ' ' + clause; }
+void DirectiveEditor::append(const std::string& clause) {
+  pieces_[general_clauses_].appended += ' ' + in_own_case(clause);
+}
+
+std::string DirectiveEditor::in_own_case(const std::string& text) const {
+  return pragma_.fortran ? pragma_.fortran->in_own_case(text) : text;
+}
 
 std::string DirectiveEditor::body() const {
   std::string body;

@@ -37,6 +37,7 @@ class DirectiveEditor {
     bool is_replaced = false;
   };
 
+  std::string in_own_case(const std::string& text) const;
   Piece& piece_of(size_t clause) { return pieces_[clause + 1]; }
 
   Pragma pragma_;

@@ -6,6 +6,7 @@
 
 #include "directive/parse.h"
 #include "report/clause_spelling.h"
+#include "report/fortran_statement_text.h"
 
 namespace acctune::report {
 namespace {
@@ -34,16 +35,17 @@ class Planner {
 
   DirectiveEditor open(const ir::DirectiveSite& site) const {
     auto pragma = site.editable ? text_of(site.position).pragma_at(site.position.line) : std::nullopt;
-    if (!pragma) throw UserError(site.position, "this directive comes from a macro or _Pragma");
-    auto parsed = directive::parse_unexpanded(pragma->plain, directive::Dialect::C);
+    if (!pragma) {
+      throw UserError(site.position, text_of(site.position).fortran_layout()
+                                         ? "the preprocessor makes a part of this directive"
+                                         : "this directive comes from a macro or _Pragma");
+    }
+    auto parsed = directive::parse_unexpanded(pragma->plain, pragma->dialect());
     if (!parsed) throw UserError(site.position, "a macro hides clauses of this directive");
     return {std::move(*pragma), std::move(*parsed)};
   }
 
-  static std::string respelt(const DirectiveEditor& editor) {
-    const Pragma& pragma = editor.pragma();
-    return fmt::format("{}{}{}{}", pragma.indent, pragma.sentinel, editor.body(), pragma.ending);
-  }
+  static std::string respelt(const DirectiveEditor& editor) { return editor.pragma().with_body(editor.body()); }
 
   void replace(const Position& position, const Pragma& pragma, std::string text) {
     replacements_.push_back({position, pragma.begin, pragma.end(), std::move(text)});
@@ -71,20 +73,25 @@ class Planner {
   directive::Directive remove(const ir::DirectiveSite& site) {
     const DirectiveEditor editor = open(site);
     const Pragma& pragma = editor.pragma();
-    const std::string comments = fmt::format("{}{}{}", pragma.indent, fmt::join(pragma.comments, " "), pragma.ending);
-    replace(site.position, pragma, pragma.comments.empty() ? "" : comments);
+    if (pragma.fortran && has_end_loop_below(text_of(site.position), site.position.line)) {
+      throw UserError(site.position, "this directive would have to go, but an 'end loop' may belong to it");
+    }
+    replace(site.position, pragma, pragma.comments_alone());
     return editor.directive();
   }
 
   void add_directive(std::span<const ir::LoopEdit> loops, std::span<const directive::Directive> absorbed) {
     constexpr std::string_view kBare = " loop";
-    DirectiveEditor editor({.body = kBare, .plain = std::string(kBare)},
-                           *directive::parse_unexpanded(kBare, directive::Dialect::C));
+    const Position& loop = loops.front().loop;
+    const SourceText& construct = text_of(edits_->construct.position);
+    Pragma blank{.body = kBare, .plain = std::string(kBare)};
+    if (construct.fortran_layout())
+      blank.fortran = std::make_shared<FortranDirective>(FortranDirective::beside(text_of(loop), loop.line));
+    DirectiveEditor editor(blank, *directive::parse_unexpanded(kBare, directive::Dialect::C));
     spell_loop(editor, loops, absorbed);
     // With nothing to say, a directive would only promise independence.
     if (editor.body() == kBare) return;
 
-    const Position& loop = loops.front().loop;
     if (!loops.front().site.editable || !has_room_above(loop)) {
       throw UserError(loop, "there is no room for a directive above this loop");
     }
@@ -92,12 +99,14 @@ class Planner {
     const size_t begin = text.line_begin(loop.line);
     replacements_.push_back(
         {loop, begin, begin,
-         sentinel_above(text.indent(loop.line)) + editor.body().append(text.ending(loop.line - 1))});
+         blank.fortran ? blank.with_body(blank.fortran->in_own_case(editor.body()))
+                       : sentinel_above(text.indent(loop.line)) + editor.body().append(text.ending(loop.line - 1))});
   }
 
   /// Another tool's pragma would lose its loop.
   bool has_room_above(const Position& loop) const {
     const SourceText& text = text_of(loop);
+    if (text.fortran_layout()) return has_room_above_do(text, loop);
     if (loop.line < 2 || !text.has_line(loop.line)) return false;
     const std::string_view above = text.line(loop.line - 1);
     const auto is_pragma = [&](std::string_view tool) { return above.find(tool) != std::string_view::npos; };

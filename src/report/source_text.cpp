@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 namespace acctune::report {
 namespace {
 
@@ -58,9 +60,40 @@ void read_body(Pragma& pragma, std::string_view text) {
   pragma.ending = rest.substr(0, ending_length(rest));
 }
 
+std::optional<Pragma> fortran_pragma_at(const SourceText& text, int number) {
+  Pragma pragma{.begin = text.line_begin(number), .fortran = FortranDirective::read(text, number)};
+  if (!pragma.fortran) return std::nullopt;
+  pragma.plain = pragma.fortran->body();
+  pragma.body = pragma.fortran->body();
+  constexpr std::string_view kBreak = FortranDirective::kBreak;
+  for (size_t at = 0; (at = pragma.plain.find(kBreak, at)) != std::string::npos;)
+    pragma.plain.replace(at, kBreak.size(), kBreak.size(), ' ');
+  return pragma;
+}
+
 }  // namespace
 
-SourceText::SourceText(std::string_view bytes) : bytes_(bytes) {
+size_t Pragma::end() const {
+  return begin + (fortran ? fortran->size() : indent.size() + sentinel.size() + body.size() + ending.size());
+}
+
+std::string Pragma::with_body(std::string_view other) const {
+  return fortran ? fortran->with_body(other) : fmt::format("{}{}{}{}", indent, sentinel, other, ending);
+}
+
+std::string Pragma::comments_alone() const {
+  if (fortran) return fortran->with_body("");
+  return comments.empty() ? "" : fmt::format("{}{}{}", indent, fmt::join(comments, " "), ending);
+}
+
+SourceText::SourceText(std::string_view bytes, const ir::SourceFile& file) : SourceText(bytes) {
+  if (file.notation == ir::Notation::C) return;
+  layout_ = {file.notation == ir::Notation::FixedForm ? directive::SourceForm::Fixed : directive::SourceForm::Free,
+             file.columns};
+}
+
+SourceText::SourceText(std::string_view bytes, std::optional<directive::FortranLayout> layout)
+    : bytes_(bytes), layout_(layout) {
   size_t next = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
   while (next < bytes.size()) {
     starts_.push_back(next);
@@ -84,6 +117,7 @@ std::string_view SourceText::indent(int number) const { return line(number).subs
 
 std::optional<Pragma> SourceText::pragma_at(int number) const {
   if (!has_line(number)) return std::nullopt;
+  if (layout_) return fortran_pragma_at(*this, number);
   Pragma pragma{.begin = line_begin(number), .indent = indent(number)};
   const std::string_view text = bytes_.substr(pragma.begin + pragma.indent.size());
   size_t next = 0;

@@ -123,15 +123,13 @@ std::vector<Insertion> insertions_for(std::string_view bytes, std::span<const ir
   return insertions;
 }
 
-std::string with_clause(std::string_view pragma, const ir::StatementEdit& edit) {
-  const SourceText text(pragma);
+std::string with_clause(const SourceText& text, const ir::StatementEdit& edit) {
   std::optional<Pragma> found = text.pragma_at(1);
-  auto parsed = found ? directive::parse_unexpanded(found->plain, directive::Dialect::C) : std::nullopt;
+  auto parsed = found ? directive::parse_unexpanded(found->plain, found->dialect()) : std::nullopt;
   if (!parsed) throw UserError(edit.begin, "a macro makes this directive or hides its clauses");
   DirectiveEditor editor(std::move(*found), std::move(*parsed));
   editor.append(edit.clause);
-  return fmt::format("{}{}{}{}", editor.pragma().indent, editor.pragma().sentinel, editor.body(),
-                     editor.pragma().ending);
+  return editor.pragma().with_body(editor.body());
 }
 
 }  // namespace acctune::report

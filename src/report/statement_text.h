@@ -16,7 +16,7 @@ struct Insertion {
 /// `edits` are of one file, outer statements first. Insertions at one offset come in the order of their text.
 std::vector<Insertion> insertions_for(std::string_view bytes, std::span<const ir::StatementEdit> edits);
 
-/// `pragma` is a whole directive with its line ending. Throws UserError if it cannot be edited.
-std::string with_clause(std::string_view pragma, const ir::StatementEdit& edit);
+/// `text` is a whole directive with its line ending. Throws UserError if it cannot be edited.
+std::string with_clause(const SourceText& text, const ir::StatementEdit& edit);
 
 }  // namespace acctune::report

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "report/fortran_statement_text.h"
 #include "report/paths.h"
 #include "report/replacements.h"
 #include "report/statement_text.h"
@@ -37,7 +38,7 @@ class Rewriter {
       auto& index = by_spelling_.emplace(file.path, entry->second).first->second;
       if (index != entry->second) index.reset();
     }
-    for (const RewrittenFile& file : rewrite_.files) drafts_.push_back({.text = SourceText(file.before)});
+    for (const RewrittenFile& file : rewrite_.files) drafts_.push_back({.text = SourceText(file.before, file.source)});
   }
 
   void apply(const ir::DirectiveEdits& edits) {
@@ -76,7 +77,7 @@ class Rewriter {
       RewrittenFile& file = rewrite_.files[index];
       size_t done = 0;
       std::multimap<size_t, Replacement> changes;
-      for (Insertion& insertion : insertions_for(file.before, drafts_[index].statements))
+      for (Insertion& insertion : insertions_in(file.before, drafts_[index]))
         changes.emplace(insertion.offset,
                         Replacement{{}, insertion.offset, insertion.offset, std::move(insertion.text)});
       changes.merge(drafts_[index].replacements);
@@ -96,14 +97,19 @@ class Rewriter {
     std::vector<ir::StatementEdit> statements;
   };
 
+  static std::vector<Insertion> insertions_in(std::string_view bytes, const Draft& file) {
+    return file.text.fortran_layout() ? fortran_insertions_for(file.text, file.statements)
+                                      : insertions_for(bytes, file.statements);
+  }
+
   void add_clause(const ir::StatementEdit& edit) {
     Draft& file = draft(edit.begin);
     const std::optional<Pragma> pragma = file.text.pragma_at(edit.begin.line);
     if (!pragma) throw UserError(edit.begin, "this directive comes from a macro or _Pragma");
-    const std::string written = fmt::format("{}{}{}{}", pragma->indent, pragma->sentinel, pragma->body, pragma->ending);
+    const std::string written = pragma->with_body(pragma->body);
     Replacement& replacement =
         file.replacements.try_emplace(pragma->begin, edit.begin, pragma->begin, pragma->end(), written).first->second;
-    replacement.text = with_clause(replacement.text, edit);
+    replacement.text = with_clause(SourceText(replacement.text, file.text.fortran_layout()), edit);
   }
 
   Draft& draft(const Position& position) {

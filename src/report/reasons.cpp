@@ -129,12 +129,23 @@ class Explainer {
     if (!change_.is_cpu && before.loops == after.loops && after.threads() < before.threads() && after.threads() > 1) {
       explain_smaller_team(before, after);
     }
-    if (after.stage > 0 && before.stage == 0) {
+    if (after.split > before.split) {
+      say("{} gangs share the reduction in {}, since the loops around it give too few to fill the device.", after.split,
+          name(after));
+    }
+    if (after.marches && !before.marches) {
+      say("A thread walks along {} and keeps in registers the neighbours that its next step would load again.",
+          name(after));
+    }
+    if (after.stage > 0 && before.stage == 0 && after.is_parallel()) {
+      say("What is contiguous along {} passes through shared memory, so that both its reads and its writes merge.",
+          name(after));
+    } else if (after.stage > 0 && before.stage == 0) {
       say("For {} iterations of {} at a time, the gang copies what its threads share into shared memory, and so reads "
           "it from device memory once.",
           after.stage, name(after));
     }
-    if (!change_.is_cpu && after.work > before.work) {
+    if (!change_.is_cpu && after.work > before.work && !after.marches) {
       say("Each thread takes {} iterations of {} together, up from {}, so more loads are under way at once and shared "
           "values stay in registers.",
           after.work, name(after), before.work);
@@ -193,6 +204,12 @@ class Explainer {
   }
 
   void explain_compilation() {
+    if (change_.after.combine > change_.before.combine) {
+      say("A gang gathers its atomic updates in shared memory and passes them on once, so far fewer collide.");
+    }
+    if (change_.after.fast_math && !change_.before.fast_math) {
+      say("Fast math, which was asked for, puts quick approximations in place of division and the math functions.");
+    }
     if (change_.after.resident > 0 && change_.after.resident != change_.before.resident) {
       say("Registers are budgeted so that a multiprocessor holds {} of these gangs at once.", change_.after.resident);
     }

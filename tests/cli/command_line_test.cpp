@@ -10,7 +10,8 @@ using testing::HasSubstr;
 
 TEST(CommandLine, HelpHasExamples) {
   const Workspace workspace;
-  for (const Words& words : {Words{"--help"}, {"cc", "--help"}, {"explain", "-h"}, {"help", "tune"}}) {
+  for (const Words& words :
+       {Words{"--help"}, {"cc", "--help"}, {"explain", "-h"}, {"help", "tune"}, {"help", "db", "merge"}}) {
     const Outcome outcome = workspace.acctune(words);
     EXPECT_TRUE(succeeded(outcome));
     EXPECT_THAT(outcome.output, HasSubstr("Examples:"));
@@ -29,7 +30,7 @@ TEST(CommandLine, WrongUsageExitsWithTwo) {
       {{"explain"}, "SOURCE is required"},
       {{"explain", "--emit", "ptx", "a.c"}, "ptx"},
       {{"tune"}, "no sources"},
-      {{"tune", "--bugdet", "5s", "a.c"}, "--bugdet"},
+      {{"tune", "--bugdet", "5s", "a.c"}, "did you mean '--budget'?"},
       {{"tune", "--budget", "soon", "a.c"}, "soon"},
       {{"tune", "--device", "amd", "a.c"}, "amd"},
       {{"tune", "-budget", "5s", "a.c"}, "did you mean '--budget'?"},

@@ -94,6 +94,9 @@ TEST_F(Driver, FailuresExitWithOneAndLeaveNoOutput) {
       {{"cc", "lib/sum.c"}, "limit.h"},
       {{"cc", "main.c"}, "undefined reference to `sum'"},
       {{"cc", "-gpu=cc90,managed", "main.c"}, "no managed or unified memory"},
+      {{"cc", "-stdpar", "main.c"}, "needs managed memory"},
+      {{"cc", "-mp=gpu", "main.c"}, "not OpenMP"},
+      {{"cc", "-cudalib=cublas", "main.c"}, "-lcublas"},
       {{"cc", "-static", "main.c"}, "shared library"},
       {{"cc", "model.f90"}, "not Fortran"},
       {{"fc", "model.f90"}, "not Fortran"},
@@ -107,8 +110,8 @@ TEST_F(Driver, FailuresExitWithOneAndLeaveNoOutput) {
 }
 
 TEST_F(Driver, OtherCompilersFlagsChooseTheDeviceAndTheProfile) {
-  const Outcome built =
-      acctune({"cc", "-ta=host", "-Msafeptr", "-h", "acc", "-Iinclude", "-DSCALE=2", "lib/sum.c", "main.c"});
+  const Outcome built = acctune({"cc", "-ta=host", "-Msafeptr", "-h", "acc", "-tp", "zen2", "-Kieee", "--diag_suppress",
+                                 "177", "-Iinclude", "-DSCALE=2", "lib/sum.c", "main.c"});
   ASSERT_TRUE(succeeded(built));
   EXPECT_THAT(built.errors, HasSubstr("'-Msafeptr' has no effect"));
   EXPECT_THAT(run({"./a.out"}, {{"ACC_DEVICE_TYPE", std::nullopt}, {"ACCTUNE_DEBUG", "1"}}).errors,
@@ -188,6 +191,16 @@ TEST_F(Driver, OtherLanguagesGoToTheHostCompiler) {
 TEST_F(Driver, IsNotItsOwnHostCompiler) {
   const Outcome outcome = acctune({"cc", "-c", "main.c"}, {{"ACCTUNE_CC", "/absent/acctune-cc"}});
   EXPECT_THAT(outcome.errors, HasSubstr("cannot be its own host compiler"));
+}
+
+TEST_F(Driver, ServesBehindOrInFrontOfAnMpiWrapper) {
+  write("main.c", "#include <mpi.h>\nint (*needs_mpi)(void) = MPI_Finalize;\n" + std::string(kMain));
+  const Environment behind = {{"OMPI_CC", ACCTUNE_PROGRAM "-cc"}};
+  ASSERT_TRUE(succeeded(run({"mpicc", "-acc", "-Iinclude", "-DSCALE=2", "lib/sum.c", "main.c", "-obehind"}, behind)));
+  expect_offloaded_sum("./behind");
+  ASSERT_TRUE(succeeded(acctune({"cc", "-Iinclude", "-DSCALE=2", "lib/sum.c", "main.c"}, {{"ACCTUNE_CC", "mpicc"}})));
+  expect_offloaded_sum("./a.out");
+  EXPECT_THAT(acctune({"cc", "--host-compiler", "mpicc", "--version"}, behind).errors, HasSubstr("not both"));
 }
 
 TEST_F(Driver, NeverOverwritesASource) {

@@ -1,1 +1,1 @@
-acctune_tests(report LIBRARIES acctune_report)
+acctune_tests(report LIBRARIES acctune_report acctune_test_workspace)

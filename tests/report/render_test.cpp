@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "report/progress.h"
+#include "report/sample.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -12,28 +13,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 using namespace std::chrono_literals;
-
-Report sample(const std::string& text = "src/jacobi.c") {
-  return {.device = text,
-          .command = text,
-          .verified = true,
-          .compared = {text},
-          .program = {500ms, 200ms, 250ms},
-          .transferred_before = Bytes(1'500'000),
-          .regions = {{.file = text,
-                       .line = 16,
-                       .name = text,
-                       .shape = text,
-                       .launches = 1000,
-                       .before = 1200us,
-                       .after = 96us,
-                       .directives = 120us,
-                       .trials = 40,
-                       .after_schedule = text,
-                       .notes = {text}}},
-          .notes = {text},
-          .patch = text};
-}
 
 TEST(Render, TheTableAlignsTimesAndGains) {
   EXPECT_THAT(to_table(sample()),
@@ -67,6 +46,39 @@ TEST(Render, JsonHasTheDocumentedUnitsAndReadsBack) {
   EXPECT_EQ(to_json(from_json(json)), json);
   EXPECT_THROW(from_json(json.substr(0, 100)), UserError);
   EXPECT_THAT([] { from_json(R"({"schema": 99})"); }, testing::ThrowsMessage<UserError>(HasSubstr("schema 99")));
+}
+
+TEST(Render, AReportOfTheFirstReleaseStillReads) {
+  const Report report =
+      from_json(R"({"schema": 1, "device": "Card", "is_cpu": false, "command": "a.c", "verified": true,
+    "compared": ["output"], "before_ms": 4, "after_ms": 2, "directives_ms": 3, "runs": 1, "tuning_ms": 9,
+    "wall": {"before_ms": 5, "after_ms": 3, "directives_ms": 4}, "placement": "", "advice": [], "notes": [], "patch": "",
+    "transfers": {"before_bytes": 8, "after_bytes": 8, "sites": []},
+    "regions": [{"file": "a.c", "line": 3, "name": "main_3", "shape": "64", "launches": 1, "before_us": 4, "after_us": 2,
+      "directives_us": 3, "trials": 5, "failed_trials": 0, "before_schedule": "0 gang", "after_schedule": "seq",
+      "directives_schedule": "seq", "notes": []}]})");
+  EXPECT_THAT(to_html(report), testing::AllOf(HasSubstr("2.00× as fast"), HasSubstr("a.c:3"), Not(HasSubstr("nan"))));
+  EXPECT_THAT(to_markdown(report), HasSubstr("Too few runs to give the uncertainty"));
+}
+
+TEST(Render, TheHeadlineGivesItsUncertaintyAndClaimsNoMoreThanWasShown) {
+  Report report = sample();
+  EXPECT_THAT(to_html(report),
+              HasSubstr("Between 2.00× and 2.89× with 90% confidence, from 3 untuned and 3 tuned runs.<"));
+  report.samples.after[0] = 490ms;
+  EXPECT_THAT(to_html(report), HasSubstr("The gain may be noise."));
+  report.program.after = report.program.before;
+  report.verified = false;
+  EXPECT_THAT(to_html(report), testing::AllOf(HasSubstr("<h1>No gain</h1>"), HasSubstr("NOT VERIFIED")));
+  EXPECT_THAT(to_markdown(report), testing::StartsWith("# No gain, NOT VERIFIED\n"));
+}
+
+TEST(Render, UsersTextStaysTextInMarkdownAndOnATerminal) {
+  const Report report = sample("<b>|[a](b)\n```\033[2J");
+  const std::string markdown = to_markdown(report);
+  EXPECT_THAT(markdown, HasSubstr(R"(| \<b\>\|\[a\](b) \`\`\`\\x1b\[2J:16 | 1000 |)"));
+  EXPECT_THAT(markdown, HasSubstr("````diff\n<b>|[a](b)\n```\\x1b[2J\n````\n"));
+  EXPECT_THAT(to_table(report), Not(HasSubstr("\033")));
 }
 
 TEST(Progress, OffATerminalOnlyEachRegionsLastStateIsPrinted) {

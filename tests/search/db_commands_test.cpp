@@ -58,6 +58,34 @@ TEST_F(DbCommands, ExportImportAndPrune) {
   EXPECT_THAT(output_of({"db", "show"}), HasSubstr("hung"));
 }
 
+TEST_F(DbCommands, TrialsAsT4Results) {
+  output_of({"db", "merge", "other.db"});
+  Database(path("acctune.db"), Database::IfMissing::Fail)
+      .add_trials(
+          {"aaa111", {"Card", "sm_90"}, {64, 8}},
+          std::vector<database::Trial>{{"0*1 gang work(4); fold", database::Verdict::Verified, Microseconds(250)}});
+  std::string results = output_of({"db", "export", "--format", "t4", "--region", "a.c:3"});
+  std::erase_if(results, [](char letter) { return letter == ' ' || letter == '\n'; });
+  EXPECT_THAT(results,
+              AllOf(testing::StartsWith(R"({"schema_version":"1.0.0","results":[{"configuration":{"region":"aaa111")"),
+                    Not(HasSubstr("bbb222"))));
+  EXPECT_THAT(results,
+              HasSubstr(R"("fold":1,"loop0*1.gang":1,"loop0*1.position":1,"loop0*1.work":4,"loop0.position":0,)"
+                        R"("loop0.vector":0},"times":{"runtimes":[0.25]},"invalidity":"correct","correctness":1,)"
+                        R"("measurements":[{"name":"time","value":0.25,"unit":"ms"}])"));
+  EXPECT_THAT(results,
+              HasSubstr(R"("loop0.vector":8},"times":{"runtimes":[]},"invalidity":"timeout","correctness":0)"));
+}
+
+TEST_F(DbCommands, UsersTextStaysText) {
+  const std::string place = "'); DROP TABLE winners; --\"$(x)\033[2J.c:1";
+  add("acctune.db", "ccc333", place);
+  output_of({"db", "export", "all.json"});
+  output_of({"db", "import", "--db", "copy.db", "all.json"});
+  EXPECT_EQ(Database(path("copy.db"), Database::IfMissing::Fail).winners().at(1).place, place);
+  EXPECT_THAT(output_of({"db", "list"}), HasSubstr(R"x(DROP TABLE winners; --"$(x)\x1b[2J.c:1)x"));
+}
+
 TEST_F(DbCommands, AMistakeChangesNothing) {
   write("notes.txt", "These are not records of any kind, and are worth keeping.");
   const std::string before = read("acctune.db") + read("notes.txt");

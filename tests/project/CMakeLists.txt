@@ -1,0 +1,2 @@
+acctune_tests(project LIBRARIES acctune_database acctune_report acctune_test_workspace stand_in)
+add_dependencies(project_tests acctune_program)

@@ -14,7 +14,7 @@ target_link_libraries(acctune_program PRIVATE acctune_cli)
 add_dependencies(acctune_program acctune_library)
 
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-foreach(driver cc c++)
+foreach(driver cc c++ fc)
   file(CREATE_LINK acctune ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-${driver} SYMBOLIC)
   install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-${driver} DESTINATION bin)
 endforeach()

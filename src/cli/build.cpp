@@ -21,6 +21,7 @@ CompilerArguments arguments_for(const Sources& sources) {
   words.insert(words.end(), sources.flags.begin(), sources.flags.end());
   words.emplace_back("-lm");
   CompilerArguments arguments = sort_arguments(ir::Language::C, words);
+  arguments.keeps_modules = false;
   const auto is_cxx = [](const Input& input) { return input.language == ir::Language::Cxx; };
   // gcc compiles each file in its own language, and needs only this to link as g++ does.
   if (std::ranges::any_of(arguments.inputs, is_cxx)) arguments.flags.emplace_back("-lstdc++");

@@ -10,7 +10,7 @@ namespace acctune::cli {
 
 /// A program as `tune` and `explain` are given it.
 struct Sources {
-  std::vector<std::filesystem::path> files;         ///< C and C++ sources, objects and archives.
+  std::vector<std::filesystem::path> files;         ///< Sources, objects and archives.
   std::vector<std::string> flags;                   ///< -I, -D, -l, -L, -O, -std and so on, as gcc takes them.
   std::vector<std::vector<std::string>> own_flags;  ///< By file, if a build system gave them. See compile_apart.
 };

@@ -124,6 +124,7 @@ class CommandLine {
     add_tuning_commands(app_, foreign_);
     add_driver("cc", "C", "solver.c");
     add_driver("c++", "C++", "solver.cpp");
+    add_driver("fc", "Fortran", "solver.f90");
     add_explain();
     app_.add_subcommand("doctor", "Check the driver, NVRTC, the devices and the host compilers")
         ->footer("It exits with 1 if programs could not be built and run.\n\nExamples:\n  acctune doctor")
@@ -136,13 +137,14 @@ class CommandLine {
 
   int run(Words words) {
     const std::string command = words.empty() ? "" : words[0];
-    if ((command == "cc" || command == "c++") && words != Words{command, "--help"}) {
+    const std::map<std::string, ir::Language> drivers = {
+        {"cc", ir::Language::C}, {"c++", ir::Language::Cxx}, {"fc", ir::Language::Fortran}};
+    if (drivers.contains(command) && words != Words{command, "--help"}) {
       if (words.size() == 1) throw UsageError("no input files");
       enter_driver();
-      compile(sort_arguments(command == "cc" ? ir::Language::C : ir::Language::Cxx, std::span(words).subspan(1)));
+      compile(sort_arguments(drivers.at(command), std::span(words).subspan(1)));
       return 0;
     }
-    if (command == "fc") throw UserError("this release compiles C and C++, not Fortran");
     if (command == kCompleteCommand) {
       fmt::print("{}", completions(help_of(app_), std::span(words).subspan(1)));
       return 0;
@@ -197,7 +199,7 @@ class CommandLine {
 
   void add_explain() {
     CLI::App* command = app_.add_subcommand("explain", "Say what each loop became, and why");
-    command->add_option("SOURCE", explain_.sources.files, "C and C++ sources")->required()->type_name("");
+    command->add_option("SOURCE", explain_.sources.files, "C, C++ and Fortran sources")->required()->type_name("");
     add_choice(*command, "--device", explain_.target,
                {{"nvidia", codegen::TargetKind::Cuda}, {"multicore", codegen::TargetKind::Cpu}},
                "The device to explain for (default nvidia, which needs no GPU)");
@@ -231,8 +233,8 @@ int fail(int status, const std::string& message) {
 }  // namespace
 
 int run_command_line(const std::string& program, std::vector<std::string> words) {
-  // As acctune-cc and acctune-c++ it is one word, which is what build systems expect of a compiler.
-  for (const char* driver : {"cc", "c++"}) {
+  // As acctune-cc, acctune-c++ and acctune-fc it is one word, which is what build systems expect of a compiler.
+  for (const char* driver : {"cc", "c++", "fc"}) {
     if (std::filesystem::path(program).filename() == fmt::format("acctune-{}", driver))
       words.emplace(words.begin(), driver);
   }

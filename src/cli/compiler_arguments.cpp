@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cli/foreign_flags.h"
+#include "cli/fortran/flags.h"
 #include "cli/usage_error.h"
 #include "cli/words.h"
 #include "support/files.h"
@@ -50,14 +51,12 @@ std::optional<ir::Language> language_of(const Input& input, ir::Language driver)
   const std::string& forced = input.forced_language;
   if (is_among(forced, {"c", "cpp-output"})) return ir::Language::C;
   if (is_among(forced, {"c++", "c++-cpp-output"})) return ir::Language::Cxx;
+  if (is_fortran(input)) return ir::Language::Fortran;
   if (!forced.empty()) return std::nullopt;
 
   const std::string extension = std::filesystem::path(input.path).extension();
-  if (is_among(extension, {".c", ".i"})) return driver;
+  if (is_among(extension, {".c", ".i"})) return driver == ir::Language::Cxx ? driver : ir::Language::C;
   if (is_among(extension, {".cpp", ".cc", ".cxx", ".C", ".c++", ".cp", ".CPP", ".ii"})) return ir::Language::Cxx;
-  if (starts_with_any(extension, {".f9", ".F9", ".f0", ".F0"}) || is_among(extension, {".f", ".F", ".for"})) {
-    throw UserError(fmt::format("{}: this release compiles C and C++, not Fortran", input.path));
-  }
   return std::nullopt;
 }
 
@@ -125,6 +124,10 @@ class Sorter {
     } else if (starts_with_any(flag, {"-Wp,-MD,", "-Wp,-MMD,"})) {
       const size_t comma = flag.find(',', 4);
       append(sorted_.dependency_flags, Words{flag.substr(4, comma - 4), "-MF", flag.substr(comma + 1)});
+    } else if (flag == "-module") {
+      sorted_.flags.push_back("-J" + value_of(flag, flag.size()));
+    } else if (const std::optional<Words> equivalent = gfortran_equivalent(flag)) {
+      append(sorted_.flags, *equivalent);
     } else if (is_dependency_flag(flag)) {
       take_dependency_flag(flag);
     } else if (!stage && !take_foreign_flag(with_foreign_value(flag), sorted_)) {
@@ -156,6 +159,12 @@ class Sorter {
 
 }  // namespace
 
+std::string_view stage_flag(Stage stage) {
+  if (stage == Stage::Preprocess) return "-E";
+  if (stage == Stage::CheckSyntax) return "-fsyntax-only";
+  return stage == Stage::Assemble ? "-S" : "-c";
+}
+
 bool takes_next_word(std::string_view flag) {
   return is_among(flag, {"-o",           "-x",
                          "-MF",          "-MT",
@@ -170,7 +179,8 @@ bool takes_next_word(std::string_view flag) {
                          "-isysroot",    "-iprefix",
                          "-iwithprefix", "-Xlinker",
                          "-Xassembler",  "-Xpreprocessor",
-                         "--param",      "--sysroot"});
+                         "--param",      "--sysroot",
+                         "-J",           "-fintrinsic-modules-path"});
 }
 
 CompilerArguments sort_arguments(ir::Language driver, std::span<const std::string> words) {

@@ -24,7 +24,7 @@ struct Input {
 };
 
 struct CompilerArguments {
-  ir::Language driver = ir::Language::C;  ///< cc or c++.
+  ir::Language driver = ir::Language::C;  ///< cc, c++ or fc.
   Stage stage = Stage::Link;
   std::vector<Input> inputs;
   std::string output;
@@ -37,7 +37,12 @@ struct CompilerArguments {
   bool obeys_directives = true;  ///< Not -noacc.
   bool explains = false;         ///< -Minfo.
   bool warns = true;             ///< Not -w.
+  bool keeps_modules =
+      true;  ///< Fortran's module files go where gfortran would put them, and not to a temporary folder.
 };
+
+/// -E, -fsyntax-only or -S; and -c, which also comes before linking.
+std::string_view stage_flag(Stage stage);
 
 /// The flag's value is the next word, as in `-I folder`.
 bool takes_next_word(std::string_view flag);

@@ -49,6 +49,10 @@ void doctor() {
   const bool is_installed = check("acctune", installation);
   const bool has_c = check("C compiler", [] { return version_of(host_compiler(ir::Language::C)); });
   check("C++ compiler", [] { return version_of(host_compiler(ir::Language::Cxx)); });
+  check("Fortran", [] {
+    if (!std::filesystem::exists(fortran_front_end())) throw UserError("the front end", "run scripts/build to add it");
+    return version_of(host_compiler(ir::Language::Fortran));
+  });
   check("CUDA driver", runtime::cuda_driver_version);
   const bool has_nvrtc = check("NVRTC", runtime::nvrtc_version);
   const int gpus = runtime::device_count(DeviceKind::Nvidia);

@@ -166,7 +166,7 @@ void print_warnings(Translations translations) {
 
 void explain(const ExplainOptions& options) {
   const std::vector<frontend::Translation> translations = translate_sources(arguments_for(options.sources));
-  if (translations.empty()) throw UserError("none of the files is a C or C++ source");
+  if (translations.empty()) throw UserError("none of the files is a C, C++ or Fortran source");
   print_warnings(translations);
   fmt::print("{}", listing_of(options, translations));
 }

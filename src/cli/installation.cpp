@@ -15,4 +15,6 @@ std::filesystem::path library_folder() { return prefix() / "lib"; }
 
 std::filesystem::path presets_folder() { return prefix() / "share/acctune/configs"; }
 
+std::filesystem::path fortran_front_end() { return library_folder() / "acctune/acctune-fortran"; }
+
 }  // namespace acctune::cli

@@ -1,9 +1,11 @@
 #include "cli/translation.h"
 
 #include <cstdlib>
+#include <sstream>
 
 #include <fmt/core.h>
 
+#include "cli/fortran/sources.h"
 #include "cli/installation.h"
 #include "cli/words.h"
 #include "runtime/jit/compiler.h"
@@ -12,7 +14,7 @@ namespace acctune::cli {
 namespace {
 
 bool is_acctune(const std::filesystem::path& compiler) {
-  return is_among(compiler.filename().string(), {"acctune", "acctune-cc", "acctune-c++"});
+  return is_among(compiler.filename().string(), {"acctune", "acctune-cc", "acctune-c++", "acctune-fc"});
 }
 
 std::string c_compiler() {
@@ -20,20 +22,40 @@ std::string c_compiler() {
   return chosen != nullptr && *chosen != '\0' ? chosen : "gcc";
 }
 
+/// Distributions leave out the plain name unless the default release is installed.
+std::string fortran_compiler() {
+  if (const char* chosen = std::getenv("ACCTUNE_FC"); chosen != nullptr && *chosen != '\0') return chosen;
+  const char* path = std::getenv("PATH");
+  const auto is_installed = [&](const std::string& name) {
+    std::istringstream folders(path != nullptr ? path : "");
+    for (std::string folder; std::getline(folders, folder, ':');) {
+      if (std::error_code absent; std::filesystem::exists(std::filesystem::path(folder) / name, absent)) return true;
+    }
+    return false;
+  };
+  if (is_installed("gfortran")) return "gfortran";
+  for (int release = 30; release >= 9; --release) {
+    if (std::string name = fmt::format("gfortran-{}", release); is_installed(name)) return name;
+  }
+  throw UserError("there is no gfortran on PATH", "install it, or name it in ACCTUNE_FC");
+}
+
 }  // namespace
 
 std::string host_compiler(ir::Language language) {
   std::string compiler = language == ir::Language::Cxx ? runtime::host_compiler() : c_compiler();
+  if (language == ir::Language::Fortran) compiler = fortran_compiler();
   if (is_acctune(compiler)) {
     throw UserError(fmt::format("{} cannot be its own host compiler", compiler),
-                    "ACCTUNE_CC and ACCTUNE_CXX name the compilers behind acctune, such as gcc and g++");
+                    "ACCTUNE_CC, ACCTUNE_CXX and ACCTUNE_FC name the compilers behind acctune, such as gcc");
   }
   return compiler;
 }
 
 std::string host_compiler(const CompilerArguments& arguments, ir::Language language) {
   const std::string& named = arguments.host_compiler;
-  return named.empty() || is_acctune(named) ? host_compiler(language) : named;
+  const bool is_meant = (language == ir::Language::Fortran) == (arguments.driver == ir::Language::Fortran);
+  return named.empty() || is_acctune(named) || !is_meant ? host_compiler(language) : named;
 }
 
 std::vector<std::string> compile_flags(const CompilerArguments& arguments) {
@@ -50,14 +72,25 @@ std::vector<std::string> compile_flags(const CompilerArguments& arguments) {
 }
 
 std::vector<frontend::Translation> translate_sources(const CompilerArguments& arguments) {
+  FortranSources fortran(arguments);
+  return translate_sources(arguments, fortran);
+}
+
+std::vector<frontend::Translation> translate_sources(const CompilerArguments& arguments, FortranSources& fortran) {
+  std::map<size_t, frontend::Translation> from_fortran = fortran.translate();
   std::vector<frontend::Translation> translations;
-  for (const Input& input : arguments.inputs) {
-    if (!input.language) continue;
-    translations.push_back(frontend::translate(input.path, {.language = *input.language,
-                                                            .flags = compile_flags(arguments),
-                                                            .host_compiler = host_compiler(arguments, *input.language),
-                                                            .resource_folder = library_folder() / "acctune/clang",
-                                                            .include_folder = include_folder()}));
+  for (size_t index = 0; index < arguments.inputs.size(); ++index) {
+    const Input& input = arguments.inputs[index];
+    if (input.language == ir::Language::Fortran) {
+      translations.push_back(std::move(from_fortran.at(index)));
+    } else if (input.language) {
+      translations.push_back(
+          frontend::translate(input.path, {.language = *input.language,
+                                           .flags = flags_for(*input.language, compile_flags(arguments)),
+                                           .host_compiler = host_compiler(arguments, *input.language),
+                                           .resource_folder = library_folder() / "acctune/clang",
+                                           .include_folder = include_folder()}));
+    }
   }
   return translations;
 }

@@ -8,7 +8,9 @@
 
 namespace acctune::cli {
 
-/// ACCTUNE_CC or gcc for C, and ACCTUNE_CXX or g++ for C++.
+class FortranSources;
+
+/// ACCTUNE_CC or gcc for C, ACCTUNE_CXX or g++ for C++, and ACCTUNE_FC or the newest gfortran for Fortran.
 std::string host_compiler(ir::Language language);
 
 /// The same, unless the command line names one.
@@ -19,5 +21,8 @@ std::vector<std::string> compile_flags(const CompilerArguments& arguments);
 
 /// One for each input that has a language, in order.
 std::vector<frontend::Translation> translate_sources(const CompilerArguments& arguments);
+
+/// The same, for a caller that will go on to compile the Fortran.
+std::vector<frontend::Translation> translate_sources(const CompilerArguments& arguments, FortranSources& fortran);
 
 }  // namespace acctune::cli

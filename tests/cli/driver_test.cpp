@@ -98,8 +98,7 @@ TEST_F(Driver, FailuresExitWithOneAndLeaveNoOutput) {
       {{"cc", "-mp=gpu", "main.c"}, "not OpenMP"},
       {{"cc", "-cudalib=cublas", "main.c"}, "-lcublas"},
       {{"cc", "-static", "main.c"}, "shared library"},
-      {{"cc", "model.f90"}, "not Fortran"},
-      {{"fc", "model.f90"}, "not Fortran"},
+      {{"fc", "absent.f90"}, "absent.f90"},
   };
   for (const auto& [words, cause] : failures) {
     const Outcome outcome = acctune(words, {{"LC_ALL", "C"}});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "directive/fortran_statements.h"
 #include "directive/print.h"
 #include "support/files.h"
 
@@ -117,6 +118,28 @@ TEST(FortranSource, FollowsIncludesAndLineMarkers) {
   EXPECT_THAT(error_of("include 'none.h'\n", kFree), HasSubstr("there is no file 'none.h'"));
   EXPECT_THAT(error_of(fmt::format("include '{}/loop.inc'\n", folder.path().string()), kFree),
               HasSubstr("includes itself"));
+}
+
+TEST(FortranStatements, FindsModules) {
+  const FortranModules modules = modules_of(read_fortran(
+      "MODULE Grid\nuse kinds, only: wp\nuse, intrinsic :: iso_c_binding\nmodule procedure add\nuser = 1\nuse(1) = 2\n"
+      "use grid\nUSE :: kinds\nsubmodule (grid:halo) edges\n",
+      "absent.f90", kFree));
+  EXPECT_THAT(modules.defined, ElementsAre("grid", "grid@edges"));
+  EXPECT_THAT(modules.used, ElementsAre(testing::FieldsAre("kinds", testing::_, false),
+                                        testing::FieldsAre("iso_c_binding", testing::_, true),
+                                        testing::FieldsAre("grid@halo", testing::_, false)));
+}
+
+TEST(FortranStatements, AttachCallsBecomeDirectives) {
+  FortranSource source = read_fortran(
+      "CALL ACC_ATTACH(s(i, 1)%p)\nif (f(1) > 0) call acc_detach_finalize_async(s%p, q)\n"
+      "call acc_attached(p)\nprint *, 'call acc_attach(p)'\n",
+      "absent.f90", kFree);
+  turn_attach_calls_into_directives(source);
+  EXPECT_EQ(source.statements[0].text, "enter data attach(s(i, 1)%p)");
+  EXPECT_EQ(source.statements[1].text, "exit data detach(s%p) finalize async(q) if(f(1) > 0)");
+  EXPECT_EQ(write_source(source), "# 3 \"absent.f90\"\ncall acc_attached(p)\nprint *, 'call acc_attach(p)'\n");
 }
 
 }  // namespace

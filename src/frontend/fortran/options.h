@@ -16,6 +16,7 @@ struct Options {
   bool implicit_none = false;
   bool backslash = false;
   bool underscoring = true;
+  bool automatic = true;  ///< Not -fno-automatic, under which local variables keep their values.
 };
 
 /// Flang cannot read gfortran's NAME.mod, so its own module file lies beside that, with this ending.

@@ -30,6 +30,15 @@ std::string with_prefix(double value) {
   return fmt::format("{:.3g} {}", value, kPrefixes.at(prefix));
 }
 
+std::string page_time(Microseconds time) {
+  std::string text = format_time(time);
+  return text.ends_with("us") ? text.replace(text.size() - 2, 1, "µ") : text;
+}
+
+std::string page_speed_up(Microseconds before, Microseconds after) {
+  return before.count() > 0 && after.count() > 0 ? factor(before / after) : "-";
+}
+
 std::string headline(const Report& report) {
   return has_gain(report.program) ? factor(report.program.before / report.program.after) + " as fast" : "No gain";
 }
@@ -55,8 +64,8 @@ std::vector<Row> spending_table(const Report& report) {
   if (report.spent_before.total().count() <= 0) return {};
   std::vector<Row> rows = {{"Version", "Kernels", "Transfers", "Host", "Start-up", "Total"}};
   for (const auto& [name, program, spent] : versions_of(report)) {
-    rows.push_back({std::string(name), format_time(spent.kernels), format_time(spent.transfers),
-                    format_time(spent.host), format_time(spent.start_up), format_time(spent.total())});
+    rows.push_back({std::string(name), page_time(spent.kernels), page_time(spent.transfers), page_time(spent.host),
+                    page_time(spent.start_up), page_time(spent.total())});
   }
   return rows;
 }
@@ -71,7 +80,7 @@ std::string roofline_sentence(const Roofline& roofline) {
   }
   return fmt::format("A launch moves {}{}B and does {}op. {} allows no less than {}. {}",
                      roofline.is_estimate ? "up to " : "", with_prefix(roofline.bytes),
-                     with_prefix(roofline.operations), limit, format_time(roofline.floor), share_of_limit(roofline));
+                     with_prefix(roofline.operations), limit, page_time(roofline.floor), share_of_limit(roofline));
 }
 
 std::string search_sentence(const Region& region) {

@@ -10,6 +10,10 @@
 
 namespace acctune::report {
 
+/// As the terminal's, with the signs that it may lack.
+std::string page_time(Microseconds time);
+std::string page_speed_up(Microseconds before, Microseconds after);
+
 /// Such as "2.41× as fast", or "No gain".
 std::string headline(const Report& report);
 

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "report/page/tables.h"
 #include "report/wording.h"
 
 namespace acctune::report {

@@ -32,23 +32,28 @@ Markup header(const Report& report) {
                                              : styled("span", "badge bad", "NOT VERIFIED");
   Markup tiles;
   for (const VersionTimes& version : versions_of(report)) {
-    tiles += tile(version.name, page_time(version.program),
-                  tiles.html().empty() ? "first OpenACC operation to last"
-                                       : page_speed_up(report.program.before, version.program) + " as fast");
+    tiles += tile(
+        version.name, page_time(version.program),
+        tiles.html().empty() ? "as it is written" : page_speed_up(report.program.before, version.program) + " as fast");
   }
   tiles +=
       tile("Data copied", format_bytes(report.transferred_after),
            report.transferred_after == report.transferred_before ? "as before"
                                                                  : "from " + format_bytes(report.transferred_before));
-  return element("header", styled("p", "subject", element("code", report.command) + " on " + device_label(report)) +
-                               styled("div", "headline", element("h1", headline(report)) + verdict) +
-                               styled("p", "quiet", uncertainty(report)) + styled("div", "tiles", tiles));
+  return element("header",
+                 styled("p", "subject", element("code", report.command) + " on " + device_label(report)) +
+                     styled("div", "headline", element("h1", headline(report)) + verdict) +
+                     styled("p", "quiet", "From the first OpenACC operation to the last. " + uncertainty(report)) +
+                     styled("div", "tiles", tiles));
 }
 
 Markup spending(const Report& report) {
   const std::vector<Row> rows = spending_table(report);
   if (rows.empty()) return {};
-  return spending_chart(report) +
+  const std::string wall =
+      fmt::format("The whole process takes {} untuned and {} with the database ({}).", page_time(report.wall.before),
+                  page_time(report.wall.after), page_speed_up(report.wall.before, report.wall.after));
+  return element("p", wall) + spending_chart(report) +
          folded("Figures", plain_table("figures", rows) + styled("p", "quiet", kSpendingMethod));
 }
 

@@ -44,14 +44,4 @@ Markup fact_list(const std::vector<Fact>& facts) {
   return element("dl", list);
 }
 
-std::string page_time(Microseconds time) {
-  std::string text = format_time(time);
-  return text.ends_with("us") ? text.replace(text.size() - 2, 1, "µ") : text;
-}
-
-std::string page_speed_up(Microseconds before, Microseconds after) {
-  std::string text = format_speed_up(before, after);
-  return text.ends_with('x') ? text.replace(text.size() - 1, 1, "×") : text;
-}
-
 }  // namespace acctune::report

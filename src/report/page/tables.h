@@ -20,8 +20,4 @@ Markup plain_table(std::string_view style, const std::vector<Row>& rows);
 
 Markup fact_list(const std::vector<Fact>& facts);
 
-/// As the terminal's, with the signs that it lacks.
-std::string page_time(Microseconds time);
-std::string page_speed_up(Microseconds before, Microseconds after);
-
 }  // namespace acctune::report

@@ -16,6 +16,8 @@ function(acctune_offload target)
   set_target_properties(${target} PROPERTIES C_COMPILER_LAUNCHER "${acctune_EXECUTABLE};cc;--host-compiler"
                         CXX_COMPILER_LAUNCHER "${acctune_EXECUTABLE};c++;--host-compiler")
   # As properties, because a target may use only one of the two signatures of target_link_libraries.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES acctune::runtime)
+  # It goes first, because OpenMP's libgomp has the OpenACC routines too.
+  get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
+  set_property(TARGET ${target} PROPERTY LINK_LIBRARIES acctune::runtime ${libraries})
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:acctune::runtime>)
 endfunction()

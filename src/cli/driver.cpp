@@ -24,6 +24,10 @@ Words words_of(const Input& input) {
   return {"-x", input.forced_language.empty() ? "none" : input.forced_language, input.path};
 }
 
+bool names_libgomp(const std::string& word) {
+  return is_among(word, {"-lgomp", "gomp"}) || fs::path(word).filename().string().starts_with("libgomp.");
+}
+
 class Driver {
  public:
   explicit Driver(CompilerArguments arguments) : arguments_(std::move(arguments)) {}
@@ -216,6 +220,10 @@ class Driver {
     add_output(words);
     if (std::ranges::find(flags, "-r") == flags.end()) {
       if (!arguments_.run_time_defaults.empty()) append(words, words_of({.path = compile_run_time_defaults()}));
+      // libgomp has the OpenACC routines too, and the linker takes the first.
+      if (std::ranges::any_of(words, names_libgomp)) {
+        words.insert(words.begin(), {"-Wl,--push-state,--no-as-needed", "-lacctune", "-Wl,--pop-state"});
+      }
       append(words, Words{"-L", library_folder(), "-Xlinker", "-rpath", "-Xlinker", library_folder(),
                           "-Wl,--push-state,--as-needed", "-lacctune", "-Wl,--pop-state"});
       if (driver != arguments_.driver && arguments_.driver == ir::Language::Cxx) words.emplace_back("-lstdc++");

@@ -202,6 +202,27 @@ TEST_F(Driver, ServesBehindOrInFrontOfAnMpiWrapper) {
   EXPECT_THAT(acctune({"cc", "--host-compiler", "mpicc", "--version"}, behind).errors, HasSubstr("not both"));
 }
 
+TEST_F(Driver, OpenMpsLibraryDoesNotTakeOverTheRoutines) {
+  write("map.c", R"(#include <openacc.h>
+int mapped(void) {
+  int value[1] = {0};
+  acc_copyin(value, sizeof value);
+#pragma acc serial present(value)
+  value[0] = 1;
+  acc_copyout(value, sizeof value);
+  return value[0];
+}
+)");
+  write("main.c",
+        "int mapped(void), omp_get_max_threads(void);\nint main(void) { return mapped() * omp_get_max_threads() < 1; "
+        "}\n");
+  ASSERT_TRUE(succeeded(acctune({"cc", "main.c", "map.c", "-lgomp"})));
+  EXPECT_TRUE(succeeded(run({"./a.out"})));
+  ASSERT_TRUE(succeeded(acctune({"cc", "-shared", "-fPIC", "map.c", "-o", "map.so"})));
+  ASSERT_TRUE(succeeded(run({"gcc", "-fopenmp", "main.c", "./map.so"})));
+  EXPECT_TRUE(succeeded(run({"./a.out"})));
+}
+
 TEST_F(Driver, NeverOverwritesASource) {
   EXPECT_EQ(acctune({"cc", "-c", "-Iinclude", "-DSCALE=2", "lib/sum.c", "-o", "./lib/sum.c"}).exit_status, 2);
   EXPECT_EQ(read("lib/sum.c"), kSum);

@@ -114,7 +114,7 @@ Words link_flags_in(const Words& flags) {
 }  // namespace
 
 Sources read_compile_commands(const fs::path& build, const Sources& chosen) {
-  const fs::path file = build.extension() == ".json" ? build : build / "compile_commands.json";
+  const fs::path file = fs::is_regular_file(build) ? build : build / "compile_commands.json";
   const std::vector<Entry> entries = entries_in(file);
   Sources sources{.flags = chosen.flags};
   std::set<fs::path> taken;

@@ -11,30 +11,10 @@
 #include "cli/usage_error.h"
 #include "cli/words.h"
 #include "support/files.h"
+#include "support/shell_words.h"
 
 namespace acctune::cli {
 namespace {
-
-/// As gcc reads an @file: white space parts words, except in quotes or after a backslash.
-std::vector<std::string> split_words(std::string_view text) {
-  std::vector<std::string> words;
-  bool is_in_word = false;
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    const bool is_gap = quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0;
-    if (!is_gap && !is_in_word) words.emplace_back();
-    is_in_word = !is_gap;
-    if (letter == '\\' && at + 1 < text.size()) {
-      words.back() += text[++at];
-    } else if ((letter == '"' || letter == '\'') && (quote == 0 || quote == letter)) {
-      quote = quote == 0 ? letter : '\0';
-    } else if (is_in_word) {
-      words.back() += letter;
-    }
-  }
-  return words;
-}
 
 void expand_response_files(std::span<const std::string> words, int depth, std::vector<std::string>& expanded) {
   for (const std::string& word : words) {
@@ -43,7 +23,7 @@ void expand_response_files(std::span<const std::string> words, int depth, std::v
       continue;
     }
     if (depth == 8) throw UserError(fmt::format("{} includes itself", word));
-    expand_response_files(split_words(read_file(word.substr(1))), depth + 1, expanded);
+    expand_response_files(split_command(read_file(word.substr(1)), Quoting::ResponseFile), depth + 1, expanded);
   }
 }
 

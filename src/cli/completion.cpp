@@ -24,8 +24,9 @@ if [[ $funcstack[1] == _acctune ]]; then _acctune; else compdef _acctune acctune
 )zsh";
 
 constexpr std::string_view kFish = R"(function __acctune_complete
-    set -l words (commandline -opc) (commandline -ct | string collect --allow-empty)
-    $words[1] complete-words $words[2..] 2> /dev/null
+    set -l words (commandline -opc)
+    set -l begun (commandline -ct)
+    $words[1] complete-words $words[2..] "$begun" 2> /dev/null
 end
 complete -c acctune -n '__acctune_complete | count > /dev/null' -f -a '(__acctune_complete)'
 )";

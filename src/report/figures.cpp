@@ -1,6 +1,7 @@
 #include "report/figures.h"
 
 #include <filesystem>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -56,6 +57,33 @@ std::vector<Row> time_table(const Report& report) {
   rows.push_back(time_row("Program", "", report.program, ""));
   rows.push_back(time_row("Wall time", "", report.wall, ""));
   return rows;
+}
+
+bool is_tuned(const Region& region) { return region.trials > 0 || region.after_schedule != region.before_schedule; }
+
+std::vector<std::string> region_notes(const Report& report, bool (*wanted)(const Region&)) {
+  constexpr size_t kMostRepeats = 3;
+  std::vector<std::pair<std::string, std::string>> all;
+  std::map<std::string, std::vector<std::string>> places;
+  for (const Region& region : report.regions) {
+    if (!wanted(region)) continue;
+    for (const std::string& note : region.notes) {
+      all.emplace_back(place_of(region), note);
+      places[note].push_back(place_of(region));
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& [place, note] : all) {
+    const auto shared = places.find(note);
+    if (shared == places.end()) continue;
+    if (shared->second.size() <= kMostRepeats) {
+      lines.push_back(fmt::format("{}: {}", place, note));
+    } else {
+      lines.push_back(fmt::format("{} regions: {} ({})", shared->second.size(), note, fmt::join(shared->second, ", ")));
+      places.erase(shared);
+    }
+  }
+  return lines;
 }
 
 std::vector<std::string> summary(const Report& report) {

@@ -23,6 +23,12 @@ using Row = std::vector<std::string>;
 /// The headings, a row for each region, and the whole program's.
 std::vector<Row> time_table(const Report& report);
 
+/// It was searched, or runs otherwise now.
+bool is_tuned(const Region& region);
+
+/// The notes on the regions that `wanted` picks, each after its place. One that many regions share is given once.
+std::vector<std::string> region_notes(const Report& report, bool (*wanted)(const Region&));
+
 /// Sentences on what was checked and moved, and on how the times were taken.
 std::vector<std::string> summary(const Report& report);
 

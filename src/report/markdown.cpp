@@ -83,7 +83,7 @@ std::string to_markdown(const Report& report) {
     text += heading(2, "Transfers") + table(transfer_table(report, report.transfer_sites.size()));
     text += list(placement_summary(report));
   }
-  text += heading(2, "Regions");
+  text += heading(2, "Regions") + list(untuned_notes(report));
   for (const Region* region : tuned_regions(report)) text += section(*region);
   text += heading(2, "Patch") +
           (report.patch.empty() ? paragraph("No directive changed.") : code_block("diff", report.patch));

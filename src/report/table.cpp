@@ -58,9 +58,7 @@ std::string to_table(const Report& report) {
   }
   for (const std::string& sentence : summary(report)) text += sentence + '\n';
   for (const std::string& sentence : placement_summary(report)) text += sentence + '\n';
-  for (const Region& region : report.regions) {
-    for (const std::string& note : region.notes) text += fmt::format("{}: {}\n", place_of(region), note);
-  }
+  for (const std::string& note : region_notes(report, [](const Region&) { return true; })) text += note + '\n';
   for (const std::string& note : report.notes) text += note + '\n';
   return printable(text);
 }

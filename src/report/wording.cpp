@@ -100,10 +100,12 @@ std::vector<const Region*> longest_first(const Report& report) {
 
 std::vector<const Region*> tuned_regions(const Report& report) {
   std::vector<const Region*> regions = longest_first(report);
-  std::erase_if(regions, [](const Region* region) {
-    return region->trials == 0 && region->after_schedule == region->before_schedule && region->notes.empty();
-  });
+  std::erase_if(regions, [](const Region* region) { return !is_tuned(*region); });
   return regions;
+}
+
+std::vector<std::string> untuned_notes(const Report& report) {
+  return region_notes(report, [](const Region& region) { return !is_tuned(region); });
 }
 
 std::vector<std::string> remarks_on(const Region& region) {

@@ -41,8 +41,10 @@ std::string search_sentence(const Region& region);
 
 std::vector<const Region*> longest_first(const Report& report);
 
-/// Of those, the ones that were searched, run otherwise now or have notes.
+/// Of those, the ones that are tuned.
 std::vector<const Region*> tuned_regions(const Report& report);
+/// The notes on the others.
+std::vector<std::string> untuned_notes(const Report& report);
 
 /// What was measured beside time, and the region's notes.
 std::vector<std::string> remarks_on(const Region& region);

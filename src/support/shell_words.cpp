@@ -26,7 +26,7 @@ std::string shell_word(const std::string& word) {
 
 }  // namespace
 
-std::vector<std::string> split_command(std::string_view line) {
+std::vector<std::string> split_command(std::string_view line, Quoting quoting) {
   std::vector<std::string> words;
   bool is_in_word = false;
   char quote = 0;
@@ -35,7 +35,8 @@ std::vector<std::string> split_command(std::string_view line) {
     const bool is_gap = quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0;
     if (!is_gap && !is_in_word) words.emplace_back();
     is_in_word = !is_gap;
-    if (letter == '\\' && at + 1 < line.size() && is_escaped(line[at + 1], quote)) {
+    if (letter == '\\' && at + 1 < line.size() &&
+        (quoting == Quoting::ResponseFile || is_escaped(line[at + 1], quote))) {
       words.back() += line[++at];
     } else if (is_one_of(letter, "\"'") && (quote == 0 || quote == letter)) {
       quote = quote == 0 ? letter : '\0';
@@ -43,7 +44,7 @@ std::vector<std::string> split_command(std::string_view line) {
       words.back() += letter;
     }
   }
-  if (quote != 0) throw UserError(fmt::format("a {} is not closed in: {}", quote, line));
+  if (quote != 0 && quoting == Quoting::Shell) throw UserError(fmt::format("a {} is not closed in: {}", quote, line));
   return words;
 }
 

@@ -22,6 +22,16 @@ TEST(Render, TheTableAlignsTimesAndGains) {
   EXPECT_THAT(to_table(sample()), HasSubstr("Transfers: 1.50 MB before, 0 B after."));
 }
 
+TEST(Render, ANoteThatManyRegionsShareIsGivenOnce) {
+  Report report = sample();
+  for (const int line : {1, 2, 3, 4}) report.regions.push_back({.file = "b.c", .line = line, .notes = {"no time"}});
+  report.regions.back().notes.emplace_back("a race");
+  for (const std::string& text : {to_table(report), to_html(report), to_markdown(report)}) {
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("4 regions: no time (b.c:1, b.c:2, b.c:3, b.c:4)"),
+                                     HasSubstr("b.c:4: a race"), Not(HasSubstr("b.c:2: no"))));
+  }
+}
+
 TEST(Render, CpuTimesAreLabelled) {
   Report report = sample();
   EXPECT_THAT(to_table(report), Not(HasSubstr("CPU times")));

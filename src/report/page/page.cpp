@@ -96,8 +96,9 @@ Markup other_compiler(const Report& report) {
 std::string to_html(const Report& report) {
   const Markup content =
       header(report) + section("Where the time went", spending(report)) +
-      section("Regions",
-              region_table(report) + styled("p", "quiet", "Times are for one launch. A click on a heading sorts.")) +
+      section("Regions", region_table(report) +
+                             styled("p", "quiet", "Times are for one launch. A click on a heading sorts.") +
+                             bullet_list(untuned_notes(report))) +
       section("Advice", advice(report)) + section("Region by region", region_cards(report)) +
       section("Transfers", transfers(report)) +
       section("Patch", report.patch.empty() ? element("p", "No directive changed.") : diff_block(report.patch)) +

@@ -1,7 +1,5 @@
 #include "report/page/regions.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "report/page/charts.h"
@@ -72,12 +70,10 @@ Markup card(const Region& region, const Report& report) {
 Markup region_table(const Report& report) {
   Microseconds all{};
   for (const Region& region : report.regions) all += total_of(region);
-  const std::vector<const Region*> carded = tuned_regions(report);
   std::vector<std::vector<Cell>> rows;
   for (const Region* region : longest_first(report)) {
     Markup place = place_of(*region);
-    if (std::ranges::count(carded, region) > 0)
-      place = element("a", {{"href", '#' + anchor_of(*region, report)}}, place);
+    if (is_tuned(*region)) place = element("a", {{"href", '#' + anchor_of(*region, report)}}, place);
     const double share = all.count() > 0 ? total_of(*region) / all : 0;
     rows.push_back({{place},
                     {styled("div", "track whole", bar("kernels", share)) + fmt::format("{:.0f}%", 100 * share), share},

@@ -36,3 +36,8 @@ list(FILTER own_headers EXCLUDE REGEX
      "/(__clang_|altivec|amo|andes|arm|hexagon|htm|hvx|larch|las?x|lsx|msa|opencl|riscv|s390|sifive|vec|vel|wasm|ISO_)[^/]*$")
 file(COPY ${own_headers} DESTINATION ${PROJECT_BINARY_DIR}/lib/acctune/clang/include)
 install(FILES ${own_headers} DESTINATION lib/acctune/clang/include)
+
+option(ACCTUNE_FORTRAN "Build the Fortran front end" ON)
+if(ACCTUNE_FORTRAN)
+  add_subdirectory(fortran)
+endif()

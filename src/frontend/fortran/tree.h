@@ -142,6 +142,7 @@ struct Record {
   std::string name;
   std::vector<const Symbol*> components;  ///< In order, a parent component first.
   bool has_length_parameters = false;
+  bool has_final = false;  ///< Of its own, or inherited.
 };
 
 struct Scope {
@@ -215,6 +216,9 @@ struct Stmt {
   std::vector<Branch> branches;
   std::vector<int> labels;
   std::vector<Locality> locality;
+  /// Of input, output, allocate, deallocate and stop: its outermost expressions, and the variables that it may define.
+  std::vector<Expr> reads;
+  std::vector<Expr> defines;
   const Construct* construct = nullptr;
 };
 

@@ -1,0 +1,301 @@
+#include "frontend/fortran/device/region_inputs.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "frontend/fortran/device/lowering.h"
+#include "frontend/fortran/host/items.h"
+
+namespace acctune::frontend::fortran {
+namespace {
+
+using directive::ClauseKind;
+using ir::Passing;
+
+bool is_plain_scalar(const Symbol& symbol) {
+  return symbol.rank() == 0 && !symbol.is_indirect() && storage_type(symbol.type) != ir::Type::Void;
+}
+
+bool gives_device_address(const Item* clause) {
+  return clause != nullptr && (clause->kind() == ClauseKind::Deviceptr || clause->kind() == ClauseKind::UseDevice);
+}
+
+/// Whether the clause on `named` also decides where `path` is: no pointer or allocatable lies between them.
+bool covers(const Path& named, const Path& path) {
+  return !named.empty() && starts_with(path, named) &&
+         std::none_of(path.begin() + std::ssize(named), path.end(),
+                      [](const Symbol* part) { return part->is_indirect(); });
+}
+
+}  // namespace
+
+RegionInputs::RegionInputs(Lowering& lowering, const Construct& construct, HostValues& values, Strides strides)
+    : RegionParameters(lowering.builder, lowering.program.statement(construct.line).begin),
+      lowering_(lowering),
+      program_(lowering.program),
+      uses_(lowering.uses),
+      construct_(construct),
+      values_(values),
+      strides_(strides) {
+  launch.items = host_items(program_, construct, values);
+}
+
+bool RegionInputs::is_outside(const Symbol& variable) const {
+  return is_global(variable) || encloses(variable.owner, construct_.scope);
+}
+
+Designator RegionInputs::designate(const Path& path) const {
+  return program_.designate(path, construct_.scope, lowering_.line);
+}
+
+bool RegionInputs::is_passed_alone(const Path& path) const {
+  if (path.back()->role != Role::Variable) return false;
+  if (uses_.repointed.contains(path)) return false;
+  // What an allocatable or a pointer leads to is found in the present table, whether or not its record is there.
+  if (path.back()->is_indirect()) return true;
+  for (Path record = path; record.size() > 1;) {
+    record.pop_back();
+    if (uses_.whole.contains(record) || is_reduced(record) || is_first_private(record)) return false;
+  }
+  return true;
+}
+
+const Item* RegionInputs::data_clause(const Path& path) const {
+  for (const Construct* around = &construct_; around != nullptr; around = around->parent) {
+    for (const Item& item : around->items)
+      if (covers(item.path, path) && says_where_data_is(item.kind())) return &item;
+  }
+  return nullptr;
+}
+
+bool RegionInputs::is_first_private(const Path& path) const {
+  return std::ranges::any_of(
+      construct_.items, [&](const Item& item) { return item.path == path && item.kind() == ClauseKind::Firstprivate; });
+}
+
+bool RegionInputs::is_live_after(const Path& path) const {
+  return path.size() > 1 || escapes(program_, *construct_.unit, *path[0]) ||
+         is_read_after(program_, construct_, *path[0]);
+}
+
+/// Whether a reduction's result is for the host. One on an inner loop may only be a temporary of the outer loop.
+bool RegionInputs::is_reduced(const Path& path) const {
+  const auto reduces = [&](const Item& item) { return item.kind() == ClauseKind::Reduction && item.path == path; };
+  bool found = false;
+  walk(*construct_.stmt, [&](const Stmt& stmt) {
+    const auto is_local = [&](const Locality& local) {
+      return !local.kind.starts_with("local") && Path{local.outside} == path;
+    };
+    const Construct* inner = stmt.construct;
+    if (inner != nullptr ? std::ranges::none_of(inner->items, reduces) : std::ranges::none_of(stmt.locality, is_local))
+      return;
+    const bool is_outermost = inner == &construct_ || (inner != nullptr && inner->parent == &construct_ &&
+                                                       !directive::is_loop(construct_.kind()));
+    found = found || is_outermost || (inner != nullptr && inner->directive.has(ClauseKind::Gang)) ||
+            (is_read_on_entry(program_, construct_.body(), *path[0]) && is_live_after(path));
+  });
+  return found;
+}
+
+std::string_view RegionInputs::default_clause() const {
+  for (const Construct* around = &construct_; around != nullptr; around = around->parent)
+    if (const directive::Clause* clause = around->directive.find(ClauseKind::Default))
+      return clause->arguments[0].value.text;
+  return {};
+}
+
+int RegionInputs::own_item(const Item* clause, const Path& path) const {
+  return clause != nullptr && clause->construct == &construct_ && clause->path == path ? item_of(*clause->variable)
+                                                                                       : -1;
+}
+
+Object RegionInputs::variable(const Path& path) {
+  if (const auto found = objects_.find(path); found != objects_.end()) return found->second;
+  const bool has_clause = data_clause(path) != nullptr || data_clause({path[0]}) != nullptr || is_reduced(path) ||
+                          is_first_private(path) || program_.is_declared(*path[0]);
+  if (!has_clause && default_clause() == "none")
+    program_.fail(lowering_.line,
+                  fmt::format("'{}' is in no data clause, and default(none) is in force", to_string(path)));
+
+  Object object;
+  ir::Block setup = lowering_.builder.collect([&] {
+    lowering_.builder.position = program_.position(construct_.line);
+    object = is_plain_scalar(*path.back()) ? scalar(path) : in_memory(path);
+    if (const std::string is_there = values_.is_there(designate(path));
+        !is_there.empty() && uses_.asked_for.contains(path))
+      object.is_there = ir::cast(ir::Type::Bool, number(to_string(path) + "_is_there", is_there));
+    if (path.back()->is_pointer && uses_.repointed.contains(path))
+      object = lowering_.new_pointer(*path.back(), &object);
+  });
+  std::ranges::move(setup, std::back_inserter(prologue));
+  return objects_[path] = object;
+}
+
+ir::Expr RegionInputs::number(const std::string& name, const std::string& text) {
+  if (text.empty()) return {};
+  std::int64_t known = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), known).ec == std::errc()) return int64(known);
+  return pass({name, ir::Type::Int64}, Passing::Value, {.address = text, .is_computed = true});
+}
+
+Object RegionInputs::model_of(const Path& path) {
+  const Symbol& symbol = *path.back();
+  if (symbol.type.category == Category::None) lowering_.refuse(fmt::format("the type of '{}'", symbol.name));
+  Object model{.type = symbol.type};
+  if (is_plain_scalar(symbol)) return model;
+  const HostShape shape = values_.shape(designate(path));
+  const std::string name = to_string(path);
+  if (symbol.type.category == Category::Character) model.length = number(name + "_length", shape.element_bytes);
+  for (size_t dimension = 0; dimension < shape.lower.size(); ++dimension) {
+    model.dimensions.push_back({number(fmt::format("{}_lower{}", name, dimension + 1), shape.lower[dimension]),
+                                number(fmt::format("{}_extent{}", name, dimension + 1), shape.extent[dimension])});
+  }
+  return model;
+}
+
+Object RegionInputs::array_at(const Path& path, Passing passing, int item, bool must_be_present) {
+  const HostData data = values_.data(designate(path));
+  const std::string name = to_string(path);
+  HostArgument argument{.address = data.base, .item = item, .must_be_present = must_be_present};
+  const ir::Expr address =
+      pass({name, ir::Type::Pointer, storage_type(path.back()->type)}, passing, std::move(argument));
+  Object object = model_of(path);
+  object.kind = Object::Kind::Memory;
+  object.expr = address;
+  pack(object);
+  if (data.is_contiguous.empty()) return object;
+  if (strides_ == Strides::Contiguous && !object.type.is_polymorphic) {
+    assumptions.push_back(data.is_contiguous);
+    return object;
+  }
+  for (size_t dimension = 0; dimension < data.stride.size(); ++dimension)
+    object.dimensions[dimension].stride =
+        number(fmt::format("{}_stride{}", name, dimension + 1), data.stride[dimension]);
+  return object;
+}
+
+Object RegionInputs::in_memory(const Path& path) {
+  const Item* clause = data_clause(path);
+  if (gives_device_address(clause)) return array_at(path, Passing::DevicePointer, -1);
+  const Symbol& symbol = *path.back();
+  const bool must_be_present =
+      clause == nullptr && default_clause() == "present" && !is_plain_scalar(symbol) && !is_reduced(path);
+  int item = own_item(clause, path);
+  // A declare directive on an allocatable maps it when it is allocated, which a host-only file may have done.
+  const bool is_mapped = clause != nullptr && !clause->construct->directive.has(ClauseKind::If) &&
+                         clause->kind() != ClauseKind::Link && clause->kind() != ClauseKind::NoCreate &&
+                         clause->construct->stmt != nullptr;
+  if (item < 0 && !is_mapped && symbol.shape != Shape::AssumedSize) {
+    const bool is_optional = clause != nullptr && clause->kind() == ClauseKind::NoCreate;
+    const char* action = must_be_present ? "PRESENT" : "COPY";
+    HostItem whole = whole_item(program_, designate(path), is_optional ? "NO_CREATE" : action, values_);
+    const size_t said = notes.size();
+    item = imply(std::move(whole), !uses_.may_change(path) && !is_reduced(path));
+    if (clause != nullptr || program_.is_declared(*path[0])) notes.resize(said);
+  }
+  return array_at(path, Passing::Array, item, must_be_present);
+}
+
+Object RegionInputs::scalar(const Path& path) {
+  if (is_first_private(path)) return first_private(path);
+  const Symbol& root = *path[0];
+  const bool is_changed = uses_.may_change(path);
+  const bool is_expression = root.role == Role::Association && root_of(root.value) == nullptr;
+  if (!is_expression &&
+      is_shared({.is_in_clause = data_clause(path) != nullptr || is_reduced(path) || program_.is_declared(root),
+                 .is_member = path.size() > 1,
+                 .is_in_kernels = construct_.is_kernels(),
+                 .is_changed = is_changed,
+                 .may_be_present = escapes(program_, *construct_.unit, root)}))
+    return shared_scalar(path);
+  if (is_changed && is_read_after(program_, construct_, root, /*on_host=*/true))
+    program_.warn(unseen_assignment(root.name));
+  return first_private(path);
+}
+
+/// An absent scalar has no address, and the runtime copies a value from each.
+std::string RegionInputs::scalar_address(const Path& path) {
+  const Designator designator = designate(path);
+  const std::string address = values_.data(designator).base;
+  return guards_of(designator).empty() ? address : fmt::format("({0} ? {0} : (long)acctune_nothing)", address);
+}
+
+Object RegionInputs::first_private(const Path& path) {
+  if (uses_.may_change(path) && is_live_after(path))
+    launch.saved.push_back(whole_item(program_, designate(path), "FIRSTPRIVATE", values_));
+  const Type& type = path.back()->type;
+  const ir::Expr value = pass({to_string(path), storage_type(type)}, Passing::Value, {scalar_address(path)});
+  if (!uses_.addressed.contains(path)) return {Object::Kind::Variable, type, value};
+  return Object::in_memory(type, lowering_.builder.spill(value, to_string(path)));
+}
+
+Object RegionInputs::shared_scalar(const Path& path) {
+  const Symbol& root = *path[0];
+  const Item* clause = data_clause(path);
+  const bool is_changed = uses_.may_change(path) || is_reduced(path);
+  // A kernel keeps a shared scalar in a register, where routines, pointers and other names could not see it.
+  const bool routines_may_share = uses_.calls && is_global(root) && (is_changed || uses_.callees_may_change(root));
+  const bool has_other_names =
+      root.is_equivalenced || ((root.is_target || root.role == Role::Association) && is_changed);
+  if (uses_.addressed.contains(path) || gives_device_address(clause) ||
+      ((routines_may_share || has_other_names) && !is_reduced(path)))
+    return in_memory(path);
+
+  const bool live_after = is_live_after(path);
+  const std::string address = scalar_address(path);
+  int item = own_item(clause, path);
+  if (item < 0) {
+    const size_t said = notes.size();
+    item = imply(implicit_item("COPY", to_string(path), address, std::to_string(size_of(path.back()->type))),
+                 !is_changed || !live_after);
+    if (clause != nullptr || program_.is_declared(root)) notes.resize(said);
+  }
+  launch.items[item].flags.emplace_back("SCALAR");
+  return {Object::Kind::Variable, path.back()->type,
+          pass({to_string(path), storage_type(path.back()->type)}, Passing::SharedScalar, {address, item}, live_after)};
+}
+
+ir::Expr RegionInputs::size(const Construct& directive, const Factors& factors) {
+  std::string product;
+  std::optional<std::int64_t> known = 1;
+  for (const directive::Text* factor : factors) {
+    const Expr& typed = directive.operand(*factor);
+    if (typed.type.category != Category::Integer || typed.rank > 0)
+      throw UserError(program_.position(directive.line, factor->offset),
+                      fmt::format("the size '{}' is not an integer", factor->text));
+    bool is_for_host = true;
+    walk(typed, [&](const Expr& part) {
+      const bool is_variable = part.op == Op::Name && part.symbol->role != Role::Constant;
+      is_for_host =
+          is_for_host && (!is_variable || (is_outside(*part.symbol) &&
+                                           (&directive == &construct_ || !lowering_.objects.contains({part.symbol}))));
+    });
+    if (!is_for_host) {
+      program_.warn(
+          directive.line,
+          fmt::format("the size '{}' is ignored, since it is not known when the region starts", factor->text));
+      return {};
+    }
+    const std::optional<std::int64_t> number = constant_of(typed);
+    known = known && number ? std::optional(*known * *number) : std::nullopt;
+    product += fmt::format("{}({})", product.empty() ? "" : " * ",
+                           number ? std::to_string(*number) : values_.integer(factor->text));
+  }
+  return known ? int64(*known) : number("size", product);
+}
+
+Object RegionInputs::private_copy(const Item& item) {
+  HostItem data = host_item(program_, item, "FIRSTPRIVATE", values_);
+  return array_at(item.path, Passing::PrivateCopy, add_item(std::move(data)));
+}
+
+void RegionInputs::protect(const Item& item) {
+  const bool is_pointer = item.symbol().is_pointer && uses_.repointed.contains(item.path);
+  if (!is_pointer && uses_.may_change(item.path) && item.designator[0].symbol->intent != Intent::In &&
+      (!is_plain_scalar(item.symbol()) || is_live_after(item.path)))
+    launch.saved.push_back(host_item(program_, item, "FIRSTPRIVATE", values_));
+}
+
+}  // namespace acctune::frontend::fortran

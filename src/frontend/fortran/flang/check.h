@@ -1,0 +1,25 @@
+// Flang's parser and semantics. Only this folder includes Flang.
+#pragma once
+
+#include <memory>
+
+#include "frontend/fortran/options.h"
+#include "frontend/fortran/tree.h"
+
+namespace acctune::frontend::fortran {
+
+struct Problem {
+  int line = 0;  ///< 0 if it is not known.
+  std::string message;
+};
+
+struct Checked {
+  /// Null if the file does not parse, or Flang crashed. What is wrong in it is Unsupported or faulty.
+  std::unique_ptr<Tree> tree;
+  std::vector<Problem> problems;
+};
+
+/// Reads a file that has one statement on each line. If there are no problems, it also writes the module files.
+Checked check(const std::filesystem::path& file, bool is_fixed_form, const Options& options);
+
+}  // namespace acctune::frontend::fortran

@@ -1,0 +1,86 @@
+#include "frontend/fortran/host/host_data.h"
+
+#include <fmt/ranges.h>
+
+#include "frontend/fortran/layout.h"
+
+namespace acctune::frontend::fortran {
+namespace {
+
+/// One of the directive's values, or a number, as Fortran.
+std::string in_fortran(const std::string& value, const Visit& visit) {
+  return value.starts_with("v[") ? fmt::format("{}({})", visit.array, std::stoi(value.substr(2)) + 1) : value + "_8";
+}
+
+std::string type_text(const Type& type, const std::string& bytes, const Scope* scope) {
+  if (type.category == Category::Character) return fmt::format("character({})", bytes);
+  for (; scope != nullptr && type.record != nullptr; scope = scope->parent) {
+    for (const auto& [name, record] : scope->types)
+      if (record == type.record) return fmt::format("type({})", name);
+  }
+  return to_string(type);
+}
+
+}  // namespace
+
+Lines open_host_data(const Program& program, const Construct& construct, Companion& companion) {
+  const Visit visit = companion.new_visit();
+  const std::string site = companion.add_site(construct.line, construct.unit);
+  HostValues values(construct.scope);
+  const std::string condition = condition_of(in_c(program, construct, values));
+  std::string lookups;
+  Lines declarations = {"block",
+                        "use, intrinsic :: iso_c_binding, only: acctune_aim => c_f_pointer, acctune_null => c_null_ptr",
+                        "intrinsic transfer"};
+  Lines statements;
+  for (const Item& item : construct.items) {
+    const auto& [symbol, name, element] = item.designator.back();
+    if (item.designator.size() > 1 || symbol->type.is_polymorphic) {
+      program.fail(construct.line,
+                   fmt::format("'use_device' takes variables that are not polymorphic, which '{}' is not",
+                               item.variable->whole.text),
+                   "give it a name with 'associate', and use that");
+    }
+    const HostData data = values.data(item.designator);
+    std::string inside = kNull;
+    for (size_t dimension = 0; dimension < item.variable->subscripts.size(); ++dimension) {
+      if (const auto& first = item.variable->subscripts[dimension].lower)
+        inside = fmt::format("{} + ({} - ({})) * {}", inside == kNull ? "(char*)" + data.base : inside,
+                             values.integer(first->text), data.lower[dimension], data.stride[dimension]);
+    }
+    if (!data.is_contiguous.empty()) {
+      statements.push_back(
+          fmt::format("if ({}(1) /= 0) error stop 'acctune: an array in use_device at line {} is not contiguous'",
+                      visit.array, program.position(construct.line).line));
+      lookups += fmt::format("  v[0] |= !({});\n", data.is_contiguous);
+    }
+    lookups += fmt::format("  {0} = (long)acctune_use_device({1}, {2}, (void*){0}, {3}, {4:d});\n", data.base, site,
+                           string_literal(name), inside, construct.directive.has(directive::ClauseKind::IfPresent));
+    Lines extents;
+    Lines lowers;
+    for (size_t dimension = 0; dimension < data.lower.size(); ++dimension) {
+      extents.push_back(
+          in_fortran(data.extent[dimension].empty() ? std::to_string(INT32_MAX) : data.extent[dimension], visit));
+      lowers.push_back(in_fortran(data.lower[dimension], visit) + ':');
+    }
+    const std::string type = type_text(symbol->type, in_fortran(data.element_bytes, visit), construct.scope);
+    const std::string aim =
+        fmt::format("call acctune_aim(transfer({}, acctune_null), {}", in_fortran(data.base, visit), name);
+    if (extents.empty()) {
+      declarations.push_back(fmt::format("{}, pointer :: {}", type, name));
+      statements.push_back(aim + ')');
+    } else {
+      declarations.push_back(
+          fmt::format("{}, pointer, contiguous :: {}({})", type, name, fmt::join(Lines(extents.size(), ":"), ", ")));
+      statements.insert(statements.end(), {fmt::format("{}, [{}])", aim, fmt::join(extents, ", ")),
+                                           fmt::format("{0}({1}) => {0}", name, fmt::join(lowers, ", "))});
+    }
+  }
+  companion.define(visit, condition.empty() ? lookups : fmt::format("  if (!({})) return;\n{}", condition, lookups));
+  Lines lines = visit.open(values, values.count());
+  lines.push_back(visit.call());
+  for (const Lines& more : {declarations, statements}) lines.insert(lines.end(), more.begin(), more.end());
+  return lines;
+}
+
+}  // namespace acctune::frontend::fortran

@@ -1,0 +1,76 @@
+#include "frontend/fortran/translate.h"
+
+#include <algorithm>
+
+#include "frontend/fortran/host/rewrite.h"
+#include "frontend/fortran/problems.h"
+#include "ir/verify.h"
+#include "support/files.h"
+#include "support/hash.h"
+
+namespace acctune::frontend::fortran {
+namespace {
+
+std::vector<ir::SourceFile> files_with_directives(const directive::FortranSource& source) {
+  const bool is_fixed = source.layout.form == directive::SourceForm::Fixed;
+  std::vector<ir::SourceFile> files;
+  const auto add = [&](const std::string& path) {
+    if (std::ranges::find(files, path, &ir::SourceFile::path) != files.end()) return;
+    // A line marker may name a file that is gone.
+    files.push_back({path, std::filesystem::absolute(path).lexically_normal().string(),
+                     std::filesystem::is_regular_file(path) ? content_hash(read_file(path)) : "",
+                     is_fixed ? ir::Notation::FixedForm : ir::Notation::FreeForm, source.layout.columns});
+  };
+  add(source.files.at(0));
+  for (const directive::FortranStatement& statement : source.statements)
+    if (statement.kind == directive::LineKind::Directive) add(statement.begin.file.path());
+  return files;
+}
+
+/// Another file may call these.
+void lower_routines(DeviceCode& device) {
+  const Program& program = device.program;
+  for (const Unit& unit : program.tree().units) {
+    const Symbol* procedure = unit.scope->symbol;
+    const Routine* routine =
+        procedure != nullptr && !is_internal(*procedure) ? program.routine_of(*procedure) : nullptr;
+    if (const Unit* target = routine != nullptr ? program.definition_of(routine->target) : nullptr)
+      device.require(*target);
+  }
+}
+
+}  // namespace
+
+Translation translate(const directive::FortranSource& source, const Options& options) {
+  Translation translation{.module = {.language = ir::Language::Fortran, .files = files_with_directives(source)}};
+  Directives directives = parse_directives(source, translation.warnings);
+  const bool has_directives = !directives.empty();
+  Checked checked = check_shadow(source, directives, options);
+  require_modules(checked.problems, source, options);
+  if (!checked.tree) {
+    if (has_directives && !checked.problems.empty()) throw error_of(checked.problems.front(), source, options);
+    return translation;
+  }
+  const Program program(source, options, std::move(directives), std::move(checked), translation.warnings);
+
+  ir::Module& module = translation.module;
+  DeviceCode device(program);
+  std::map<const Construct*, Launches> launches;
+  for (const Construct& construct : program.constructs())
+    if (directive::is_compute(construct.kind()))
+      launches.emplace(&construct, lower_region(device, construct, module, translation.notes));
+  lower_routines(device);
+  module.functions = std::move(device.functions);
+  ir::verify(module);
+
+  Editor editor(program);
+  Companion companion(program);
+  rewrite_host(program, launches, editor, companion);
+  program.write_module_notes();
+  if (!has_directives && !editor.has_edits() && module.functions.empty()) return translation;
+  translation.host_source = editor.render();
+  translation.companion_source = companion.text(module, device.globals);
+  return translation;
+}
+
+}  // namespace acctune::frontend::fortran

@@ -32,6 +32,8 @@ void acctune_hook(struct acctune_flow* flow, int hook, ...) __attribute__((__wea
 /* Runs a host loop on the device if the hook just before it chose to. Returns 0, having done nothing, if not. */
 int acctune_offload(struct acctune_site* site, int region, const struct acctune_item* items, int count,
                     const struct acctune_argument* arguments, const struct acctune_order* order);
+/* The same for a call of memcpy or memset. */
+int acctune_offload_bulk(void) __attribute__((__weak__));
 
 #ifdef __cplusplus
 }

@@ -52,8 +52,9 @@ struct Variable {
   std::string symbol;  ///< Of an External one.
   Storage storage = Storage::Automatic;
   Position position;
-  std::int64_t bytes = 0;  ///< 0 if it is not a constant.
-  bool is_defined = true;  ///< Here, and not in another translation unit.
+  std::int64_t bytes = 0;   ///< 0 if it is not a constant.
+  bool is_defined = true;   ///< Here, and not in another translation unit.
+  bool is_pointer = false;  ///< Since version 2.
 };
 
 enum class Use : std::uint8_t {
@@ -112,6 +113,15 @@ struct Item {
   bool is_plain = false;  ///< Its bytes hold no pointer.
 };
 
+/// What a counted loop stays below, less any constant that is added to it.
+struct Limit {
+  TermId value = kNone;
+  std::string text;
+};
+
+/// A statement that is only a call of memcpy or memset, and that is skipped if a device has done its work.
+enum class Bulk : std::uint8_t { None, Copy, Zero };
+
 enum class Kind : std::uint8_t {
   Plain,   ///< A statement, with all that it holds.
   Block,   ///< Its children, in order.
@@ -155,6 +165,11 @@ struct Step {
   bool is_irregular = false;         ///< A directive with async, wait, if or self.
   bool multiplies_and_adds = false;  ///< Reals, so that a compiler could fuse the two.
   bool prints = false;
+
+  // Since version 2.
+  std::string throws;  ///< Why it may throw. That is a barrier only where something may catch it.
+  std::vector<Limit> limits;
+  Bulk bulk = Bulk::None;
 };
 
 struct Function {
@@ -168,7 +183,10 @@ struct Function {
   int result = kNone;
   std::vector<int> locals;
   Step body;
+  bool catches = false;  ///< Since version 2.
 };
+
+constexpr int kSummaryVersion = 2;
 
 struct Summary {
   std::vector<SourceFile> files;
@@ -177,7 +195,16 @@ struct Summary {
   std::vector<Function> functions;
   std::vector<std::string> called_back;  ///< Functions of other translation units whose address is taken here.
   int hook_count = 0;
+  int version = kSummaryVersion;
 };
+
+/// Whether it is all the bytes that memcpy or memset reads or writes.
+inline bool is_bulk_range(const Summary& unit, const Access& access) {
+  const TermId index = access.address != kNone && unit.terms[access.address].form == Form::Element
+                           ? unit.terms[access.address].second
+                           : kNone;
+  return index != kNone && unit.terms[index].form == Form::Counter && unit.terms[index].number == kNone;
+}
 
 /// Visits the step and then all those inside it.
 template <class AnyStep, class Visit>
@@ -186,13 +213,14 @@ void for_each_step(AnyStep& step, const Visit& visit) {
   for (auto& child : step.children) for_each_step(child, visit);
 }
 
-constexpr int kSummaryVersion = 1;
-
-/// The bytes that an object file embeds. They carry kSummaryVersion.
+/// The bytes that an object file embeds. They carry the summary's version.
 std::string serialise(const Summary& summary);
 
-/// Throws UserError if the bytes are damaged or of another version.
+/// Throws UserError if the bytes are damaged or of a later version.
 Summary deserialise(std::string_view bytes);
+
+/// What the hash of a summary begins with, from version 2 on.
+constexpr std::string_view kSecondHashPrefix = "v2-";
 
 /// It is blind to positions and spellings.
 std::string structural_hash(Summary summary);

@@ -67,6 +67,7 @@ auto fields(host::Item& x) {
   return std::tie(x.name, x.action, x.base, x.bounds, x.stride, x.base_text, x.subscripts, x.is_implied, x.is_whole,
                   x.is_scalar, x.is_plain);
 }
+auto fields(host::Limit& x) { return std::tie(x.value, x.text); }
 auto fields(host::Step& x) {
   return std::tie(x.kind, x.begin, x.end, x.accesses, x.flows, x.calls, x.items, x.barrier, x.children, x.hook,
                   x.inputs, x.hook_after, x.region, x.declares, x.repeats, x.jumps, x.has_braces, x.is_editable,
@@ -80,11 +81,21 @@ auto fields(host::Summary& x) {
   return std::tie(x.files, x.variables, x.terms, x.functions, x.called_back, x.hook_count);
 }
 
+/// These follow the others in a summary of version 2.
+auto added_fields(host::Step& x) { return std::tie(x.throws, x.limits, x.bulk); }
+auto added_fields(host::Variable& x) { return std::tie(x.is_pointer); }
+auto added_fields(host::Function& x) { return std::tie(x.catches); }
+
+template <class T>
+concept Grown = requires(T& record) { added_fields(record); };
+
 template <class T>
 concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, std::string>;
 
 class Writer {
  public:
+  explicit Writer(bool adds_fields = true) : adds_fields_(adds_fields) {}
+
   template <Plain T>
   json write(const T& value) {
     return value;
@@ -92,8 +103,12 @@ class Writer {
   template <class T>
   json write(const T& record) {
     // fields() serves both directions, so it takes mutable records; nothing is changed here.
-    return std::apply([&](const auto&... field) { return json(json::array_t{write(field)...}); },
-                      fields(const_cast<T&>(record)));
+    const auto write_all = [&](const auto&... field) { return json(json::array_t{write(field)...}); };
+    T& source = const_cast<T&>(record);
+    if constexpr (Grown<T>) {
+      if (adds_fields_) return std::apply(write_all, std::tuple_cat(fields(source), added_fields(source)));
+    }
+    return std::apply(write_all, fields(source));
   }
   template <class T>
   json write(const std::vector<T>& list) {
@@ -114,6 +129,7 @@ class Writer {
   }
 
  private:
+  bool adds_fields_;
   std::map<std::string, size_t> files_;
 };
 
@@ -126,7 +142,11 @@ class Reader {
   template <class T>
   void read(const json& from, T& record) {
     size_t next = 0;
-    std::apply([&](auto&... field) { (read(from.at(next++), field), ...); }, fields(record));
+    const auto read_all = [&](auto&... field) { (read(from.at(next++), field), ...); };
+    std::apply(read_all, fields(record));
+    if constexpr (Grown<T>) {
+      if (next < from.size()) std::apply(read_all, added_fields(record));
+    }
   }
   /// The first release stored only the first three fields.
   void read(const json& from, SourceFile& file) {
@@ -192,15 +212,15 @@ Module deserialise(std::string_view bytes) {
 
 std::string host::serialise(const Summary& summary) {
   std::string bytes;
-  json::to_cbor(json::array_t{kSummaryVersion, Writer().write(summary)}, bytes);
+  json::to_cbor(json::array_t{summary.version, Writer(summary.version > 1).write(summary)}, bytes);
   return bytes;
 }
 
 host::Summary host::deserialise(std::string_view bytes) {
   try {
     const json document = json::from_cbor(bytes);
-    if (document.at(0) != kSummaryVersion) throw std::out_of_range("another release of acctune made it");
-    Summary summary;
+    Summary summary{.version = document.at(0).get<int>()};
+    if (summary.version > kSummaryVersion) throw std::out_of_range("a later release of acctune made it");
     Reader().read(document.at(1), summary);
     return summary;
   } catch (const std::exception& error) {
@@ -217,11 +237,12 @@ std::string host::structural_hash(Summary summary) {
       step.begin = step.end = {};
       for (Access& access : step.accesses) access.index.clear();
       for (Flow& flow : step.flows) flow.text.clear();
+      for (Limit& limit : step.limits) limit.text.clear();
       for (Call& call : step.calls) call.texts.clear();
       for (Item& item : step.items) item.name = item.base_text = item.subscripts = "";
     });
   }
-  return content_hash(serialise(summary));
+  return std::string(summary.version > 1 ? kSecondHashPrefix : "") + content_hash(serialise(summary));
 }
 
 }  // namespace acctune::ir

@@ -1,8 +1,11 @@
 #include "report/statement_text.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "directive/parse.h"
 #include "report/directive_editor.h"
@@ -112,6 +115,29 @@ class Layout {
   bool indents_directives_ = false;
 };
 
+/// Moves items from the `copy` clauses to narrower ones, and keeps their order.
+void narrow(DirectiveEditor& editor, std::span<const ir::Narrowing> narrowed) {
+  std::map<std::string, std::vector<std::string>> items;
+  for (const directive::Clause& clause : editor.directive().clauses) {
+    if (clause.kind != directive::ClauseKind::Copy) continue;
+    for (const directive::Variable& variable : clause.variables) {
+      const auto found = std::ranges::find(narrowed, variable.whole.text, &ir::Narrowing::item);
+      items[found != narrowed.end() ? found->clause : "copy"].push_back(variable.whole.text);
+    }
+  }
+  for (const ir::Narrowing& item : narrowed)
+    if (item.is_implied) items[item.clause].push_back(item.item);
+  if (items.size() == items.count("copy")) return;
+  std::vector<std::string> clauses;
+  clauses.reserve(items.size());
+  for (const auto& [name, list] : items) clauses.push_back(fmt::format("{}({})", name, fmt::join(list, ", ")));
+  if (editor.directive().has(directive::ClauseKind::Copy)) {
+    editor.replace(std::array{directive::ClauseKind::Copy}, clauses);
+  } else {
+    for (const std::string& clause : clauses) editor.append(clause);
+  }
+}
+
 }  // namespace
 
 std::vector<Insertion> insertions_for(std::string_view bytes, std::span<const ir::StatementEdit> edits) {
@@ -126,9 +152,11 @@ std::vector<Insertion> insertions_for(std::string_view bytes, std::span<const ir
 std::string with_clause(const SourceText& text, const ir::StatementEdit& edit) {
   std::optional<Pragma> found = text.pragma_at(1);
   auto parsed = found ? directive::parse_unexpanded(found->plain, found->dialect()) : std::nullopt;
+  if (found && !parsed && edit.clause.empty()) return found->with_body(std::string(found->body));
   if (!parsed) throw UserError(edit.begin, "a macro makes this directive or hides its clauses");
   DirectiveEditor editor(std::move(*found), std::move(*parsed));
-  editor.append(edit.clause);
+  narrow(editor, edit.narrowed);
+  if (!edit.clause.empty()) editor.append(edit.clause);
   return editor.pragma().with_body(editor.body());
 }
 

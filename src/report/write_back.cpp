@@ -63,7 +63,7 @@ class Rewriter {
     try {
       for (const ir::StatementEdit& edit : edits) {
         draft(edit.begin).statements.push_back(edit);
-        if (!edit.clause.empty()) add_clause(edit);
+        if (!edit.clause.empty() || !edit.narrowed.empty()) add_clause(edit);
       }
     } catch (const UserError& obstacle) {
       drafts_ = std::move(unplaced);
@@ -105,6 +105,7 @@ class Rewriter {
   void add_clause(const ir::StatementEdit& edit) {
     Draft& file = draft(edit.begin);
     const std::optional<Pragma> pragma = file.text.pragma_at(edit.begin.line);
+    if (!pragma && edit.clause.empty()) return;
     if (!pragma) throw UserError(edit.begin, "this directive comes from a macro or _Pragma");
     const std::string written = pragma->with_body(pragma->body);
     Replacement& replacement =

@@ -1,6 +1,7 @@
 // How a stored plan behaves in a running program, and how the tuner comes by one.
 #include <gmock/gmock.h>
 
+#include "database/database.h"
 #include "placement/placed_program.h"
 #include "report/render.h"
 #include "runtime/placement/range_set.h"
@@ -61,6 +62,28 @@ TEST_F(TwoArrays, AnEditOfHostCodeRetiresThePlanAndACommentDoesNot) {
   program.write("a.c", "/* Two more\n   lines. */\n" + std::string(kTwoArrays));
   program.build({"a.c"}, "commented");
   EXPECT_EQ(program.run_placed(program.boldest(), input, {}, "commented").profile.transferred, Bytes(4 * 8000));
+}
+
+TEST_F(TwoArrays, APlanOfTheFirstReleaseOutlivesANewBuild) {
+  const auto transferred_with = [&](const std::string& source) {
+    const runtime::Profile profile = program.run_original(input).profile;
+    const database::Winner record{
+        .key = {"placement-0123456789abcdef", profile.device.key}, .place = source, .schedule = "scopes=0"};
+    database::write_winners(program.path("first.db"), {&record, 1});
+    return program.run_original(input, {{"ACCTUNE_DB", "first.db"}}).profile.transferred;
+  };
+  EXPECT_EQ(transferred_with("a.c"), Bytes(4 * 8000));
+  EXPECT_EQ(transferred_with("other.c"), program.run_original(input).profile.transferred);
+}
+
+TEST(HostSummary, OfTheFirstVersionKeepsItsBytes) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view kOneVariable =
+      "\x82\x01\x86\x80\x81\x86\x61v\x60\x00\x83\x60\x00\x00\x08\xf5\x80\x80\x80\x00"sv;
+  const ir::host::Summary summary = ir::host::deserialise(kOneVariable);
+  EXPECT_EQ(summary.variables.at(0).bytes, 8);
+  EXPECT_EQ(serialise(summary), kOneVariable);
+  EXPECT_TRUE(analysis::is_first_version(analysis::placement_key({structural_hash(summary)})));
 }
 
 TEST_F(TwoArrays, FallsBackIfThePlanDoesNotFit) {

@@ -38,6 +38,15 @@ ROUTINE word sum(int n, const word *in) {
 ROUTINE void look(int n, const word *in) {
   for (int i = 0; i < n; i += 3) seen = 31 * seen + in[i];
 }
+ROUTINE void renew(int n, int first, word *out, const word *in) {
+#pragma acc parallel loop copy(out[0:n], in[0:n])
+  for (int i = first; i < n; i++) out[i] = 2 * in[i] + i;
+}
+ROUTINE void wrap(int n, word *v) {
+  v[0] = v[n - 2];
+  if (seen % 2 == 0) return;
+  for (int i = 1; i < 3; i++) v[i] = 3 * v[i] + 1;
+}
 ROUTINE void poke(int at) { shared[at] += seen; }
 ROUTINE void mix_and_peek(int n, struct pair *pair) {
   mix(n, pair->first, pair->second);
@@ -89,7 +98,7 @@ int main(int argc, char **argv) {{
     const std::string y = array();
     const std::string other = x == "a" ? "b" : "a";
     const int k = below(4);
-    switch (below(is_tame_ ? 15 : 25)) {
+    switch (below(is_tame_ ? 19 : 29)) {
       case 0:
       case 1: return fmt::format("mix(n, {}, {});", x, is_tame_ && x == y ? other : y);
       case 2: return fmt::format("fill(n, {}, seen);", x);
@@ -115,15 +124,20 @@ int main(int argc, char **argv) {{
             "{0}[i];",
             x);
       case 14: return "seen += total;";
-      case 15: return fmt::format("spoil(n, {});", x);
-      case 16: return fmt::format("mix(n / 2, {} + n / 2, {});", x, y);
-      case 17: return "mix_and_peek(n, &pair);";
-      case 18: return "{ word *held = a; a = b; b = held; }";
-      case 19: return fmt::format("p = {};", x);
-      case 20: return fmt::format("memmove({} + 1, {}, {} * sizeof(word));", x, y, k + 1);
-      case 21: return fmt::format("{}[0] = sum(n, {});", x, y);
-      case 22: return "if (choice == 1) (void)clock();";
-      case 23: return fmt::format("poke({});", k);
+      case 15: return fmt::format("renew(n, {}, {}, {});", k / 3, x, y);
+      case 16: return fmt::format("wrap(n, {});", x);
+      case 17: return fmt::format("memset({} + {}, 0, (n - {}) * sizeof(word));", x, k / 3, k / 2);
+      case 18:
+        return fmt::format("if ({0} != {1}) memcpy({0}, {1}, (n - {2}) * sizeof(word));", x, x == y ? other : y, k / 2);
+      case 19: return fmt::format("spoil(n, {});", x);
+      case 20: return fmt::format("mix(n / 2, {} + n / 2, {});", x, y);
+      case 21: return "mix_and_peek(n, &pair);";
+      case 22: return "{ word *held = a; a = b; b = held; }";
+      case 23: return fmt::format("p = {};", x);
+      case 24: return fmt::format("memmove({} + 1, {}, {} * sizeof(word));", x, y, k + 1);
+      case 25: return fmt::format("{}[0] = sum(n, {});", x, y);
+      case 26: return "if (choice == 1) (void)clock();";
+      case 27: return fmt::format("poke({});", k);
       default:
         return fmt::format("\n#pragma acc data {}({}[0:n])\n{{\nmix(n, {}, {});\n{}\n}}", k < 2 ? "copy" : "copyin", x,
                            y, x, k % 2 == 0 ? "look(n, " + x + ");" : "fill(n, " + y + ", 2);");

@@ -26,6 +26,7 @@ class Finder {
     ArrayUse use;
     Objects mapped;
     bool is_in_data = false;
+    bool is_in_switch = false;
     bool can_break = false;
     bool can_continue = false;
   };
@@ -33,7 +34,8 @@ class Finder {
   /// Returns whether the step may skip what follows it in its function.
   bool walk(Place place, Path path) {
     const Step& step = *place.step;
-    if (step.kind == Kind::Label) uses_.obstacle = {step.begin, "a jump may arrive here"};
+    const bool is_own_case = path.is_in_switch && !analysis_.program[place.instance].function->has_labels;
+    if (step.kind == Kind::Label && !is_own_case) uses_.obstacle = {step.begin, "a jump may arrive here"};
     if (place.instance == root_) note_exit(step, path);
     path.use.place = place;
     Objects touched = analysis_.effects.objects_of(analysis_.effects.own(place).on_host);
@@ -75,10 +77,15 @@ class Finder {
     path.can_continue = path.can_continue || step.kind == Kind::Loop;
     path.can_break = path.can_break || step.kind == Kind::Loop || step.kind == Kind::Switch;
     path.use.is_conditional = path.use.is_conditional || step.kind == Kind::Branch || step.kind == Kind::Switch;
+    path.is_in_switch = path.is_in_switch || step.kind == Kind::Switch;
     bool skips = false;
+    bool follows_label = false;
     for (const Step& child : step.children) {
       if (place.instance == root_)
-        path.use.statement = {&child, step.kind == Kind::Block && child.is_editable, !step.has_braces};
+        path.use.statement = {&child,
+                              step.kind == Kind::Block && child.is_editable && !(follows_label && child.declares),
+                              !step.has_braces || follows_label};  // No directive may stand right after a label.
+      follows_label = child.kind == Kind::Label;
       const bool may_skip =
           walk({place.instance, &child}, path) || child.kind == Kind::Break || child.kind == Kind::Continue;
       skips = skips || may_skip;

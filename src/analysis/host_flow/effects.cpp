@@ -30,6 +30,14 @@ void EffectTable::for_each_place(Place place, const std::function<void(Place)>& 
   walk(place, seen, false, visit);
 }
 
+void EffectTable::for_each_own_place(Place place, const std::function<void(Place)>& visit) const {
+  visit(place);
+  for (const host::Call& call : place.step->calls) {
+    for (const InstanceId callee : program_.callees(place.instance, call))
+      for_each_place({callee, &program_[callee].function->body}, visit);
+  }
+}
+
 const Effects& EffectTable::own(Place place) const {
   const auto [entry, is_new] = own_.try_emplace(place);
   Effects& effects = entry->second;
@@ -40,8 +48,14 @@ const Effects& EffectTable::own(Place place) const {
       effects.on_host.insert({location, access.bytes, access.use});
   }
   if (!step.barrier.empty()) effects.barrier = {step.begin, step.barrier};
+  if (!effects.barrier && !step.throws.empty() && program_.may_catch(place.instance))
+    effects.barrier = {step.begin, step.throws};
   for (const host::Call& call : step.calls) {
-    if (!program_.callees(place.instance, call).empty() || program_.only_exits(call)) continue;
+    if (!program_.callees(place.instance, call).empty()) continue;
+    if (program_.only_exits(call)) {
+      effects.on_host.insert({{}, 0, host::Use::Read});  // A mapped file outlives the program.
+      continue;
+    }
     if (!effects.barrier) effects.barrier = {step.begin, "it calls " + call.name + ", which cannot be seen into"};
     effects.on_host.insert({{{}, 0, host::Use::Read}, {{}, 0, host::Use::Write}});
   }

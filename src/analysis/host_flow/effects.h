@@ -55,6 +55,8 @@ class EffectTable {
   /// Visits the step, all inside it, and once each those of the instances that they call. It does not enter the
   /// statement of a compute construct.
   void for_each_place(Place place, const std::function<void(Place)>& visit) const;
+  /// The same without the step's children.
+  void for_each_own_place(Place place, const std::function<void(Place)>& visit) const;
 
   Objects objects_of(const std::set<Touch>& touches, bool only_changed = false) const;
   bool may_overlap(const Touch& left, const Touch& right) const;

@@ -1,18 +1,28 @@
 #include "analysis/host_flow/hoisting.h"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
+
+#include "analysis/host_flow/existence.h"
+#include "analysis/host_flow/lengths.h"
+#include "analysis/host_flow/swapped_pointers.h"
 
 namespace acctune::analysis {
 namespace {
 
 using host::Action;
 using host::Kind;
-using host::kNone;
 using host::Step;
 using Verdict = std::optional<Obstacle>;
 
 bool maps(const ArrayUse& use) {
   return use.item != nullptr && !use.is_inside_data && use.item->action != Action::Lookup;
+}
+
+/// A clause takes no parentheses and no operators in front of its subscripts.
+bool fits_a_clause(const std::string& name) {
+  return !name.empty() && name.find_first_of("(&*+ ") == std::string::npos;
 }
 
 class Prover {
@@ -56,7 +66,10 @@ class Prover {
       const auto ends = [&](const Touch& touch) {
         return touch.use == host::Use::End && array_.objects.contains(touch.location.object);
       };
-      if (timing.own.begin <= values_.period().end && std::ranges::any_of(effects_.own(place).on_host, ends))
+      // A vector that grows frees its elements, but has others afterwards.
+      const bool matters = timing.own.begin <= values_.period().end &&
+                           (place.step->throws.empty() || timing.own.end >= values_.period().begin);
+      if (matters && std::ranges::any_of(effects_.own(place).on_host, ends))
         return Obstacle{place.step->begin, "the data may be freed here"};
       for (const host::Item& item : place.step->items) {
         const bool may_hold = item.action == Action::Other || !timing.is_known() ||
@@ -138,83 +151,60 @@ class Prover {
         return Obstacle{use.place.step->begin, "two pointers may or may not lead to the same data"};
       pointer = own;
       const auto name = values_.spell(use.place, use.item->base_text, {&use.item->base, 1});
-      // A clause takes no parentheses and no operators there.
-      if (result_.names.empty() && name && name->find_first_of("(&*+ ") == std::string::npos) result_.names = {*name};
+      if (result_.names.empty() && name && fits_a_clause(*name)) result_.names = {*name};
     }
     return result_.names.empty() ? Verdict(at_first("the data has no name outside the statements")) : std::nullopt;
-  }
-
-  /// Adds the variables that the statements assign this one from. False if they assign it anything else.
-  bool close_over_swaps(int variable, std::set<int>& variables) {
-    if (variable == kNone) return false;
-    if (!variables.insert(variable).second) return true;
-    const ObjectId object = analysis_.pointers.variable(root_, variable);
-    if (analysis_.pointers[object].instance != root_ || analysis_.pointers[object].is_pointed_to ||
-        analysis_.pointers[object].has_escaped)
-      return false;
-    return std::ranges::all_of(values_.writers_of({{object, 0}}), [&](Place writer) {
-      if (!analysis_.timeline[writer].own.overlaps(values_.period())) return true;
-      bool is_assigned = false;
-      for (const host::Flow& flow : writer.step->flows) {
-        if (!analysis_.pointers.objects(root_, flow.address).contains(object)) continue;
-        is_assigned = close_over_swaps(values_.root_variable(writer, flow.value), variables);
-        if (!is_assigned) break;
-      }
-      return is_assigned;
-    });
-  }
-
-  /// Whether the variable may lead to the array when the statements begin.
-  bool is_set_before(int variable) const {
-    const ObjectId object = analysis_.pointers.variable(root_, variable);
-    if (std::ranges::count(analysis_.program[root_].function->parameters, variable) > 0) return true;
-    return !values_.is_declared_inside(variable) &&
-           std::ranges::any_of(values_.writers_of({{object, 0}}), [&](Place writer) {
-             return analysis_.timeline[writer].own.end < values_.period().begin &&
-                    std::ranges::any_of(
-                        writer.step->flows,
-                        [&](const host::Flow& flow) {
-                          return analysis_.pointers.objects(root_, flow.address).contains(object) &&
-                                 !analysis_.pointers.objects(root_, flow.value).empty();
-                        });
-           });
   }
 
   Verdict find_swapped_names() {
-    std::set<int> variables;
+    SwappedPointers pointers(analysis_, values_, root_);
     for (const ArrayUse& use : mappings_) {
-      if (!close_over_swaps(values_.root_variable(use.place, use.item->base), variables))
+      if (!pointers.add(use.place, use.item->base, use.item->base_text))
         return Obstacle{use.place.step->begin, "the pointer may change between one region and the next"};
     }
+    result_.swapped = pointers.held_before();
     result_.names.clear();
-    for (const int variable : variables) {
-      if (!is_set_before(variable)) continue;
-      const std::string& name = analysis_.program.unit_of(root_).variables[variable].name;
-      if (!values_.is_unambiguous(analysis_.program.unit_of(root_).variables[variable]))
-        return at_first("two variables have the pointer's name");
-      result_.swapped[variable] = result_.names.emplace_back(name);
-    }
-    return result_.names.empty() ? Verdict(at_first("the data has no name outside the statements")) : std::nullopt;
+    for (const auto& [cell, name] : result_.swapped) result_.names.push_back(name);
+    if (result_.names.empty() || !std::ranges::all_of(result_.names, fits_a_clause))
+      return at_first("the data has no name outside the statements");
+    return std::nullopt;
   }
 
   /// An update reaches only the arrays that the swapped pointers lead to just then.
   Verdict check_swapped_uses() {
     for (const ArrayUse& use : array_.uses) {
       if (use.item != nullptr || result_.swapped.empty()) continue;
-      const auto is_through_other_pointer = [&](const host::Access& access) {
-        host::TermId base = access.address;
-        if (!intersect(analysis_.pointers.objects(root_, base), array_.objects)) return false;
-        while (analysis_.program.term(root_, base).form == host::Form::Element)
-          base = analysis_.program.term(root_, base).first;
-        const int variable = values_.root_variable(use.place, base);
-        return !result_.swapped.contains(variable) ||
-               effects_.may_change(effects_.own(use.place).on_host, root_, analysis_.program.term(root_, base));
+      const SteadyValues statement(analysis_, root_, {use.place.step, 1});
+      const Effects during = effects_.with_callees(use.place);
+      const auto is_changed = [&](const Location& cell) {
+        return std::ranges::any_of(during.on_host, [&](const Touch& touch) {
+          return touch.use != host::Use::Read && effects_.may_overlap(touch, {cell, sizeof(void*)});
+        });
       };
-      if (!use.place.step->calls.empty() || std::ranges::any_of(use.place.step->accesses, is_through_other_pointer))
+      bool is_named = std::ranges::none_of(std::views::keys(result_.swapped), is_changed);
+      effects_.for_each_own_place(use.place, [&](Place place) {
+        for (const host::Access& access : place.step->accesses) {
+          if (!intersect(analysis_.pointers.objects(place.instance, access.address), array_.objects)) continue;
+          const std::optional<Location> holder = holder_of(analysis_, statement, place, access.address);
+          is_named = is_named && holder && result_.swapped.contains(*holder);
+        }
+      });
+      if (!is_named)
         return Obstacle{use.place.step->begin,
                         "the host may use the data through another pointer than those that are swapped"};
     }
     return std::nullopt;
+  }
+
+  /// Whether its pointers are set even if no region is reached, as they might not be for an optional array.
+  bool are_pointers_set(const ArrayUse& use) const {
+    const bool is_always_used = std::ranges::any_of(mappings_, std::not_fn(&ArrayUse::is_conditional));
+    Existence existence(analysis_, values_, is_always_used);
+    return existence.is_set(use.place, use.item->base) &&
+           std::ranges::all_of(std::views::keys(result_.swapped),
+                               [&](const Location& cell) { return existence.holds_pointer(cell, values_.period()); }) &&
+           std::ranges::all_of(use.item->bounds,
+                               [&](host::TermId bound) { return existence.can_read(use.place, bound); });
   }
 
   std::optional<std::vector<Polynomial>> bounds_of(const ArrayUse& use) {
@@ -259,7 +249,9 @@ class Prover {
       const std::optional<std::vector<Polynomial>> bounds = bounds_of(use);
       const std::optional<std::string> text =
           bounds ? values_.spell(use.place, use.item->subscripts, use.item->bounds) : std::nullopt;
-      const std::optional<std::int64_t> slack = text ? slack_after(use, *bounds) : std::nullopt;
+      const std::optional<std::int64_t> slack =
+          text && are_pointers_set(use) ? slack_after(use, *bounds) : std::nullopt;
+      result_.stretch = stretch_of(analysis_, values_, use.place, *use.item);
       const bool is_array = use.item->is_whole && result_.swapped.empty() && use.item->base_text == result_.names[0] &&
                             use.item->base_text.find_first_of(".>[") == std::string::npos;
       if (is_array || (slack == 0 && bounds->size() == 2 && bounds->front().is_zero())) {
@@ -274,10 +266,26 @@ class Prover {
     const auto is_vague = [](const ArrayUse& use) {
       return use.item != nullptr && !use.is_inside_data && use.item->action == Action::Lookup;
     };
-    if (!are_alike || result_.subscripts.empty() || std::ranges::any_of(array_.uses, is_vague))
-      return at_first("no one section is known to hold all that the regions use");
-    return exists ? std::nullopt
-                  : Verdict(at_first("the section is not known to exist when the region is not reached"));
+    const bool is_known = are_alike && !result_.subscripts.empty() && std::ranges::none_of(array_.uses, is_vague);
+    if ((is_known && exists) || take_whole_object()) return std::nullopt;
+    return at_first(is_known ? "the section is not known to exist when the region is not reached"
+                             : "no one section is known to hold all that the regions use");
+  }
+
+  /// For pointers that no clause gives a section, and for sections that differ.
+  bool take_whole_object() {
+    const std::int64_t stride = mappings_.front().item->stride;
+    const auto fits = [&](const ArrayUse& use) { return use.item->stride == stride && are_pointers_set(use); };
+    if (stride == 0 || !std::ranges::all_of(mappings_, fits)) return false;
+    const host::Variable* array = analysis_.pointers[*array_.objects.begin()].variable;
+    const bool is_named = result_.is_single && array != nullptr && array->name == result_.names[0];
+    const std::optional<std::string> length = is_named ? "" : spell_length(analysis_, values_, array_, stride);
+    if (!length) return false;
+    result_.subscripts = is_named ? "" : "[0:" + *length + ']';
+    result_.stretch.reset();
+    result_.is_whole = true;
+    result_.are_sections_alike = false;
+    return true;
   }
 
   const HostAnalysis& analysis_;

@@ -7,18 +7,19 @@
 #include <variant>
 
 #include "analysis/host_flow/array_uses.h"
-#include "analysis/host_flow/steady_values.h"
+#include "analysis/host_flow/overwriting.h"
 
 namespace acctune::analysis {
 
 struct Hoisted {
   const Array* array = nullptr;
-  std::vector<std::string> names;      ///< More than one if the statements swap pointers.
-  std::map<int, std::string> swapped;  ///< Those pointers, by variable.
+  std::vector<std::string> names;           ///< More than one if the statements swap pointers.
+  std::map<Location, std::string> swapped;  ///< Those pointers, by where they are held.
   std::string subscripts;
   std::int64_t stride = 0;
-  bool is_whole = false;   ///< The section is all of the object.
-  bool is_single = false;  ///< It is one object, which is made once.
+  std::optional<Stretch> stretch;  ///< Of the section, if it is steady.
+  bool is_whole = false;           ///< The section is all of the object.
+  bool is_single = false;          ///< It is one object, which is made once.
   bool are_sections_alike = false;
   bool is_scratch = false;  ///< Only `create` clauses name it, so its values never cross.
 

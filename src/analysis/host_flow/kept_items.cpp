@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/host_flow/overwriting.h"
+
 namespace acctune::analysis {
 namespace {
 
@@ -37,7 +39,7 @@ class Chooser {
     for (auto& [key, objects] : candidates_) {
       if (refused_.contains(key)) continue;
       data_.objects.insert(objects.begin(), objects.end());
-      plan_.kept[key.first].push_back({key.second, std::move(objects)});
+      plan_.kept[key.first].push_back({key.second, std::move(objects), !read_.contains(key)});
     }
     return std::move(data_);
   }
@@ -73,6 +75,8 @@ class Chooser {
       const Key key{{context, unit, step.begin.line}, item.name};
       Objects objects = analysis_.pointers.objects(place.instance, item.base);
       if (context == host::kNone || !can_keep(place, item, objects)) refused_.insert(key);
+      if (item.action != Action::Copy || refused_.contains(key) || !is_overwritten(analysis_, place, item))
+        read_.insert(key);
       candidates_[key].merge(objects);
     }
   }
@@ -84,6 +88,7 @@ class Chooser {
   KeptData data_;
   std::map<Key, Objects> candidates_;
   std::set<Key> refused_;
+  std::set<Key> read_;  ///< Those whose values the device may need.
 };
 
 }  // namespace

@@ -61,7 +61,8 @@ bool LinkedProgram::calls_unseen_user_code() const {
     for (const host::Function& function : units_[unit].functions) {
       host::for_each_step(function.body, [&](const host::Step& step) {
         found = found || std::ranges::any_of(step.calls, [&](const host::Call& call) {
-                  if (call.is_system) return call.symbol == "dlopen" || call.symbol == "dlsym";
+                  if (call.is_system)
+                    return call.symbol == "dlopen" || call.symbol == "dlsym" || call.symbol == "set_terminate";
                   return !call.symbol.empty() && definitions_of(unit, call).empty();
                 });
       });
@@ -102,6 +103,23 @@ std::vector<InstanceId> LinkedProgram::instances_of(const host::Function& functi
 
 bool LinkedProgram::only_exits(const host::Call& call) const {
   return call.is_system && call.symbol == "exit" && !has_callbacks_ && !is_open_;
+}
+
+bool LinkedProgram::may_catch(InstanceId id) const {
+  for (; id != host::kNone; id = instances_[id].caller) {
+    const Instance& instance = instances_[id];
+    if (instance.is_shared || instance.is_from_outside || instance.function->catches || unit_of(id).version < 2)
+      return true;
+  }
+  return is_open_;
+}
+
+bool LinkedProgram::is_hot(const host::Function& function) const {
+  return std::ranges::any_of(instances_of(function), [&](InstanceId id) {
+    for (; instances_[id].caller != host::kNone; id = instances_[id].caller)
+      if (instances_[id].is_shared || instances_[id].calling_step->repeats) return true;
+    return instances_[id].function->is_called_back;
+  });
 }
 
 }  // namespace acctune::analysis

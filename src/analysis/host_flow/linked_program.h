@@ -46,6 +46,10 @@ class LinkedProgram {
   bool is_open() const { return is_open_; }
   /// Whether the call only ends the program, and no code of the user's runs after it.
   bool only_exits(const host::Call& call) const;
+  /// Whether an exception from the instance may do anything but end the program at once.
+  bool may_catch(InstanceId id) const;
+  /// Whether an inner loop, several threads or a signal handler may call the function.
+  bool is_hot(const host::Function& function) const;
 
  private:
   struct Definition {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "ir/host_flow.h"
 #include "support/error.h"
 #include "support/hash.h"
 
@@ -43,7 +44,14 @@ Placement parse_placement(std::string_view text) {
 
 std::string placement_key(std::vector<std::string> hashes) {
   std::ranges::sort(hashes);
-  return std::string(kPlacementKeyPrefix) + content_hash(fmt::format("{}", fmt::join(hashes, " ")));
+  const auto is_second = [](const std::string& hash) { return hash.starts_with(ir::host::kSecondHashPrefix); };
+  return fmt::format("{}{}{}", kPlacementKeyPrefix,
+                     std::ranges::any_of(hashes, is_second) ? ir::host::kSecondHashPrefix : "",
+                     content_hash(fmt::format("{}", fmt::join(hashes, " "))));
+}
+
+bool is_first_version(std::string_view key) {
+  return !key.substr(kPlacementKeyPrefix.size()).starts_with(ir::host::kSecondHashPrefix);
 }
 
 }  // namespace acctune::analysis

@@ -29,4 +29,7 @@ constexpr std::string_view kPlacementKeyPrefix = "placement-";
 /// The key of a program's plans. `hashes` are the structural hashes of its summaries, in any order.
 std::string placement_key(std::vector<std::string> hashes);
 
+/// Whether all the summaries behind the key are of version 1.
+bool is_first_version(std::string_view key);
+
 }  // namespace acctune::analysis

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/host_flow/independence.h"
+#include "analysis/host_flow/swapped_pointers.h"
 
 namespace acctune::analysis {
 namespace {
@@ -16,6 +17,9 @@ using host::Form;
 using host::kNone;
 using host::Step;
 using Sections = std::vector<std::string>;
+
+/// Each is a transfer of its own, so more cost as much as a whole array.
+constexpr size_t kMostElements = 8;
 
 void add_once(Sections& sections, const std::string& section) {
   if (std::ranges::count(sections, section) == 0) sections.push_back(section);
@@ -112,58 +116,84 @@ class Speller {
 
   bool is_offloaded(const Step& step) const { return updates_.contains(&step) && !updates_.at(&step).present.empty(); }
 
-  bool is_steady(host::TermId id, const Effects& during) const {
-    if (id == kNone) return true;
-    const host::Term& part = term(id);
+  /// Whether the host's copy of some hoisted array would be read to work the term out.
+  bool reads_hoisted(InstanceId instance, host::TermId id) const {
+    if (id == kNone) return false;
+    const host::Term& part = analysis_.program.term(instance, id);
     const auto is_hoisted = [&](const Hoisted& array) {
-      return intersect(array.array->objects, analysis_.pointers.objects(plan_.root, part.first));
+      return intersect(array.array->objects, analysis_.pointers.objects(instance, part.first));
     };
-    if (part.form == Form::Counter ||
-        (part.form == Form::Load && (analysis_.effects.may_change(during.on_host, plan_.root, part) ||
-                                     std::ranges::any_of(plan_.arrays, is_hoisted))))
-      return false;
-    return is_steady(part.first, during) && is_steady(part.second, during);
+    return (part.form == Form::Load && std::ranges::any_of(plan_.arrays, is_hoisted)) ||
+           reads_hoisted(instance, part.first) || reads_hoisted(instance, part.second);
   }
 
-  /// The one element that the access surely touches, as a section; empty if there is no such.
-  std::string element_of(const Hoisted& array, const host::Access& access, const Effects& during) const {
-    if (!array.is_whole || !access.is_certain || !access.is_computable || access.index.empty() ||
-        access.bytes != array.stride || access.index.find_first_of(",?") != std::string::npos ||
-        term(access.address).form != Form::Element || !is_steady(access.address, during))
+  /// Whether the index has one value throughout the statement, and can be worked out before it.
+  bool is_steady(SteadyValues& statement, Place place, host::TermId index) const {
+    if (index == kNone || reads_hoisted(place.instance, index)) return false;
+    const host::Term& part = analysis_.program.term(place.instance, index);
+    if (part.form == Form::Constant) return true;
+    if (part.form == Form::Load) {
+      const std::optional<Location> cell = statement.only_location(place.instance, part.first);
+      if (!cell || !statement.is_made_inside(cell->object)) return statement.value(place, index).has_value();
+      const std::optional<SteadyValues::Source> source = statement.source_of({*cell});
+      return source && source->place != place && is_steady(statement, source->place, source->term);
+    }
+    const bool is_arithmetic = part.form >= Form::Add && part.form <= Form::Convert;
+    return is_arithmetic && is_steady(statement, place, part.first) &&
+           (part.form == Form::Convert || is_steady(statement, place, part.second));
+  }
+
+  /// The one element that an access of the statement or its callees surely touches, as a section; or else empty.
+  std::string element_of(const Hoisted& array, SteadyValues& statement, Place place, const host::Access& access) const {
+    const host::Term& element = analysis_.program.term(place.instance, access.address);
+    const Timing& timing = analysis_.timeline[place];
+    const bool is_reached = timing.branch.contains(statement.period()) && timing.unskipped.contains(statement.period());
+    if (!array.is_whole || !access.is_certain || (place.instance != plan_.root && !is_reached) ||
+        access.index.empty() || access.bytes != array.stride || element.form != Form::Element ||
+        !is_steady(statement, place, element.second))
       return {};
-    const host::TermId base = term(access.address).first;
-    const Locations starts = analysis_.pointers.locations(plan_.root, base);
+    const Locations starts = analysis_.pointers.locations(place.instance, element.first);
     if (!std::ranges::all_of(starts, [](const Location& start) { return start.offset == 0; })) return {};
     // With one object that is made once, every pointer to its start is the same.
     std::string name = array.is_single && starts.size() == 1 ? array.names[0] : "";
-    if (term(base).form == Form::Load && term(term(base).first).form == Form::Address) {
-      if (const auto swapped = array.swapped.find(static_cast<int>(term(term(base).first).number));
-          swapped != array.swapped.end())
-        name = swapped->second;
-    }
-    return name.empty() ? name : fmt::format("{}[{}:1]", name, access.index);
+    if (const auto holder = holder_of(analysis_, statement, place, access.address);
+        holder && array.swapped.contains(*holder))
+      name = array.swapped.at(*holder);
+    const std::optional<std::string> index = place.instance == plan_.root && access.is_computable
+                                                 ? access.index
+                                                 : statement.spell(place, access.index, {&element.second, 1});
+    const bool fits = !name.empty() && index && index->find_first_of(",?") == std::string::npos;
+    return fits ? fmt::format("{}[{}:1]", name, *index) : std::string();
   }
 
   /// Returns whether the statement leaves all of the array on the device, whatever was there.
   bool add_updates(const Hoisted& array, const ArrayUse& use, bool device_writes) {
     const Effects during = analysis_.effects.with_callees(use.place);
     const Objects& objects = array.array->objects;
+    SteadyValues statement(analysis_, plan_.root, {use.place.step, 1});
     Sections self;
     Sections device;
-    bool is_exact = use.place.step->calls.empty();
-    for (const host::Access& access : use.place.step->accesses) {
-      if (!intersect(analysis_.pointers.objects(plan_.root, access.address), objects)) continue;
-      const std::string element = element_of(array, access, during);
-      is_exact = is_exact && !element.empty();
-      add_once(access.use == host::Use::Read ? self : device, element);
-    }
+    bool is_exact = true;
+    analysis_.effects.for_each_own_place(use.place, [&](Place place) {
+      for (const host::Access& access : place.step->accesses) {
+        if (!intersect(analysis_.pointers.objects(place.instance, access.address), objects)) continue;
+        const bool is_one_call =
+            place.instance == plan_.root || (use.place.step->calls.size() == 1 && use.place.step->calls[0].is_certain);
+        const std::string element = is_one_call ? element_of(array, statement, place, access) : "";
+        is_exact = is_exact && !element.empty();
+        add_once(access.use == host::Use::Read ? self : device, element);
+      }
+    });
+    is_exact = is_exact && self.size() + device.size() <= kMostElements;
     const bool writes = intersect(analysis_.effects.objects_of(during.on_host, true), objects);
     if (!is_exact) {
       self.clear();
       for (size_t index = 0; index < array.names.size(); ++index) self.push_back(array.section(index));
       device = writes ? self : Sections();
     }
-    if (!device_writes) self.clear();
+    if (!device_writes || (array.stretch && overwrites(analysis_, *plan_.values, use.place, objects, *array.stretch) &&
+                           array.swapped.empty()))
+      self.clear();
     if (self.empty() && device.empty()) return false;
     Updates& updates = updates_[use.place.step];
     updates.statement = use.statement;
@@ -191,7 +221,8 @@ class Speller {
     const bool comes_out = device_writes && intersect(live_, array.array->objects);
     const ArrayUse& first = uses.front();
     const auto is_output = [&](const ArrayUse& use) {
-      return use.place != first.place || (use.item != nullptr && use.item->action == Action::Copyout);
+      return use.place != first.place || (use.item != nullptr && (use.item->action == Action::Copyout ||
+                                                                  is_overwritten(analysis_, use.place, *use.item)));
     };
     if (first.item != nullptr && array.are_sections_alike && std::ranges::all_of(uses, is_output))
       is_filled_first = true;
@@ -224,6 +255,7 @@ void StatementEdits::add(const StatementEdits& inner) {
     edit.before.insert(edit.before.end(), more.before.begin(), more.before.end());
     edit.after.insert(edit.after.begin(), more.after.begin(), more.after.end());
     if (!more.clause.empty()) edit.clause = more.clause;
+    edit.narrowed.insert(edit.narrowed.end(), more.narrowed.begin(), more.narrowed.end());
   }
 }
 

@@ -28,6 +28,7 @@ struct RegionPlan {
   std::vector<Hoisted> arrays;
   std::vector<Statement> exits;
   bool offloads = false;
+  SteadyValues* values = nullptr;  ///< Of the steps.
 
   /// Whether a data construct fits around it. If not, it takes `enter data` and `exit data`.
   bool is_one_block() const { return steps.size() == 1 && exits.empty() && !steps[0].declares; }

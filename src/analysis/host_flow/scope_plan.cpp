@@ -87,8 +87,24 @@ class Planner {
     return is_steady(instance, term.first, during) && is_steady(instance, term.second, during);
   }
 
-  bool can_offload(Place place, const Objects& mapped) const {
+  /// A device copies only between arrays that are there anyway.
+  bool can_offload_bulk(Place place, const Objects& mapped) const {
     const Effects& own = effects_.own(place);
+    return !own.barrier && place.step->calls.empty() &&
+           std::ranges::all_of(place.step->accesses, [&](const host::Access& access) {
+             const Objects objects = analysis_.pointers.objects(place.instance, access.address);
+             if (!host::is_bulk_range(analysis_.program.unit_of(place.instance), access)) return !is_kept(objects);
+             return !objects.empty() && std::ranges::includes(mapped, objects) && access.is_computable &&
+                    is_steady(place.instance, access.address, own);
+           });
+  }
+
+  bool can_offload(Place place, const Objects& mapped) const {
+    if (place.step->bulk != host::Bulk::None) return can_offload_bulk(place, mapped);
+    const Effects& own = effects_.own(place);
+    if (!effects_.of_instance(place.instance).has_directive &&
+        analysis_.program.is_hot(*analysis_.program[place.instance].function))
+      return false;
     return !own.barrier && std::ranges::all_of(place.step->accesses, [&](const host::Access& access) {
       if (access.address == kNone) return false;
       const Objects objects = analysis_.pointers.objects(place.instance, access.address);
@@ -106,7 +122,8 @@ class Planner {
     for (const InstanceId root : roots_) {
       for (const Step& step : scope_.steps) {
         effects_.for_each_place({root, &step}, [&](Place place) {
-          if (place.step->kind == Kind::Plain && place.step->region != kNone) loops.push_back(place);
+          if (place.step->kind == Kind::Plain && (place.step->region != kNone || place.step->bulk != host::Bulk::None))
+            loops.push_back(place);
         });
       }
     }
@@ -114,6 +131,7 @@ class Planner {
     for (const Place& loop : loops) {
       if (!can_offload(loop, mapped)) continue;
       offloaded_.insert(loop.step);
+      if (loop.step->bulk != host::Bulk::None) continue;
       for (const host::Access& access : loop.step->accesses)
         if (is_array_access(loop.instance, access))
           data_.objects.merge(analysis_.pointers.objects(loop.instance, access.address));
@@ -122,9 +140,36 @@ class Planner {
       if (!can_offload(loop, mapped)) offloaded_.erase(loop.step);
   }
 
-  /// Adds the step's needs, and those of the callees that hold no directive. Gives what rules that out.
+  bool uses_device(InstanceId callee) const {
+    bool offloads = false;
+    if (!offloaded_.empty()) {
+      effects_.for_each_place({callee, &analysis_.program[callee].function->body},
+                              [&](Place place) { offloads = offloads || offloaded_.contains(place.step); });
+    }
+    return offloads || effects_.of_instance(callee).has_directive;
+  }
+
+  /// Has the hooks inside a function with no directive see to its needs, which they know more exactly than its caller.
+  bool cover_helper(InstanceId helper) {
+    const auto [entry, is_new] = helped_.try_emplace(helper, false);
+    const host::Function& function = *analysis_.program[helper].function;
+    if (!is_new || analysis_.program.is_hot(function)) return entry->second;
+    Actions actions;
+    const std::vector<Obstacle> known = plan_.interruptions;
+    const auto closes = [](const auto& action) { return action.second.closes; };
+    entry->second = cover({helper}, function.body, {}, actions) &&
+                    (effects_.of_instance(helper).barrier || std::ranges::none_of(actions, closes));
+    if (entry->second) {
+      std::ranges::move(actions, std::back_inserter(in_callees_));
+    } else {
+      plan_.interruptions = known;
+    }
+    return entry->second;
+  }
+
+  /// Adds the step's needs, and those of the callees that do not see to their own. Gives what rules that out.
   std::optional<Obstacle> gather_needs(Place place, HookPlan& action,
-                                       std::map<const host::Function*, Instances>& callees) const {
+                                       std::map<const host::Function*, Instances>& callees) {
     const Step& step = *place.step;
     const Effects all = effects_.with_callees(place);
     std::optional<Obstacle> barrier = effects_.own(place).barrier;
@@ -135,12 +180,15 @@ class Planner {
       action.needs.push_back({is_exact ? &access : nullptr, std::move(objects), access.use != host::Use::Read});
     }
     for (const host::Call& call : step.calls) {
+      if (analysis_.program.only_exits(call) && data_.objects.contains(kOutside))
+        action.needs.push_back({nullptr, {kOutside}});
       for (const InstanceId callee : analysis_.program.callees(place.instance, call)) {
         const Effects& inside = effects_.of_instance(callee);
-        if (inside.has_directive) {
+        if (uses_device(callee)) {
           callees[analysis_.program[callee].function].push_back(callee);
           continue;
         }
+        if ((!inside.barrier && !is_kept(effects_.objects_of(inside.on_host))) || cover_helper(callee)) continue;
         if (!barrier) barrier = inside.barrier;
         for (const bool writes : {false, true}) {
           Objects objects = effects_.objects_of(inside.on_host, writes);
@@ -245,6 +293,7 @@ class Planner {
   KeptData data_;
   std::set<const Step*> offloaded_;
   std::map<InstanceId, bool> covered_;
+  std::map<InstanceId, bool> helped_;
   std::set<std::pair<InstanceId, int>> noted_;
   Actions in_callees_;  ///< These never open the scope, so they do no harm where their caller has closed it.
 };

@@ -45,6 +45,7 @@ struct KeptSite {
 struct KeptItem {
   std::string name;
   Objects objects;
+  bool is_overwritten = false;  ///< The device does so before it reads any of it.
 };
 
 struct ScopePlan {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/host_flow/region_directives.h"
+#include "analysis/host_flow/narrowing.h"
 
 namespace acctune::analysis {
 namespace {
@@ -103,7 +103,8 @@ class Placer {
     if (!obstacle) obstacle = uses.obstacle;
     RegionPlan plan{root, steps, needs_braces, {}, uses.exits, placement_.offloads};
     std::optional<SteadyValues> values;
-    if (analysis_.timeline.all().contains({root, &steps.front()})) values.emplace(analysis_, root, steps);
+    if (analysis_.timeline.all().contains({root, &steps.front()}))
+      plan.values = &values.emplace(analysis_, root, steps);
     for (const Array& array : uses.arrays) {
       if (!is_worth_hoisting(array) || intersect(array.objects, hoisted_)) continue;
       const std::variant<Hoisted, Obstacle> verdict = obstacle ? *obstacle : hoist(analysis_, *values, root, array);
@@ -189,6 +190,7 @@ SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& p
     if (!instance.function->is_instance && seen.insert(instance.function).second)
       Placer(analysis, placement, *instance.function, hoisted, edits, result).place_in(instance.function->body);
   }
+  for (const host::Function* function : seen) edits.add(narrow_clauses(analysis, *function, hoisted));
   result.edits = edits.list();
   std::erase_if(result.refusals,
                 [&](const Refusal& refusal) { return std::ranges::includes(hoisted, refusal.objects); });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analysis/host_flow/existence.h"
+
 namespace acctune::analysis {
 namespace {
 
@@ -108,24 +110,51 @@ bool SteadyValues::is_single(ObjectId id) const {
   return made && !analysis_.timeline[*made].loop;
 }
 
+bool SteadyValues::is_made_inside(ObjectId id) const {
+  const Object& object = analysis_.pointers[id];
+  if (object.variable == nullptr || object.instance == kNone) return false;
+  if (object.instance == root_)
+    return is_declared_inside(static_cast<int>(object.variable - analysis_.program.unit_of(root_).variables.data()));
+  return period_.contains(
+      analysis_.timeline[{object.instance, &analysis_.program[object.instance].function->body}].whole);
+}
+
+std::optional<SteadyValues::Source> SteadyValues::argument_of(ObjectId object) const {
+  const InstanceId instance = analysis_.pointers[object].instance;
+  if (instance == kNone) return std::nullopt;
+  const Instance& owner = analysis_.program[instance];
+  const std::vector<int>& parameters = owner.function->parameters;
+  const size_t index =
+      std::ranges::find(parameters, object, [&](int id) { return analysis_.pointers.variable(instance, id); }) -
+      parameters.begin();
+  if (index == parameters.size() || owner.call == nullptr || owner.is_shared || index >= owner.call->arguments.size())
+    return std::nullopt;
+  return Source{{owner.caller, owner.calling_step}, owner.call->arguments[index], owner.call->texts[index]};
+}
+
 std::optional<SteadyValues::Source> SteadyValues::source_of(const Touch& touch) const {
   const Object& object = analysis_.pointers[touch.location.object];
   // A global has a value before its first assignment.
   if (object.instance == kNone) return std::nullopt;
-  const InstanceId instance = object.instance;
   const std::vector<Place> writers = writers_of(touch);
-  const Instance& owner = analysis_.program[instance];
-  const std::vector<int>& parameters = owner.function->parameters;
-  const auto parameter = std::ranges::find(parameters, touch.location.object,
-                                           [&](int id) { return analysis_.pointers.variable(instance, id); });
-  if (parameter != parameters.end()) {
-    const size_t index = parameter - parameters.begin();
-    if (!writers.empty() || owner.call == nullptr || owner.is_shared || index >= owner.call->arguments.size())
-      return std::nullopt;
-    return Source{{owner.caller, owner.calling_step}, owner.call->arguments[index], owner.call->texts[index]};
-  }
-  if (writers.size() != 1) return std::nullopt;
-  const Place& writer = writers.front();
+  const std::vector<int>& parameters = analysis_.program[object.instance].function->parameters;
+  const auto is_it = [&](int id) { return analysis_.pointers.variable(object.instance, id) == touch.location.object; };
+  if (std::ranges::any_of(parameters, is_it))
+    return writers.empty() ? argument_of(touch.location.object) : std::nullopt;
+  return writers.size() == 1 ? source_in(writers.front(), touch) : std::nullopt;
+}
+
+std::optional<SteadyValues::Source> SteadyValues::last_source(const Touch& touch, Place reader) const {
+  const Timeline& timeline = analysis_.timeline;
+  const std::vector<Place> writers = writers_of(touch);
+  const auto last = std::ranges::max_element(writers, {}, [&](Place writer) { return timeline[writer].own.end; });
+  if (last == writers.end() || timeline[*last].loop || !timeline.precedes(*last, timeline[reader].own) ||
+      !surely_writes(analysis_, *last, touch.location, touch.bytes))
+    return std::nullopt;
+  return source_in(*last, touch);
+}
+
+std::optional<SteadyValues::Source> SteadyValues::source_in(Place writer, const Touch& touch) const {
   std::vector<const host::Flow*> flows;
   for (const host::Flow& flow : writer.step->flows)
     if (analysis_.pointers.locations(writer.instance, flow.address).contains(touch.location)) flows.push_back(&flow);
@@ -138,7 +167,10 @@ std::optional<Polynomial> SteadyValues::loaded(Place place, const host::Term& lo
   const std::optional<Location> location = only_location(place.instance, load.first);
   if (!location || load.type == ir::Type::Void) return std::nullopt;
   const Touch touch{*location, ir::size_of(load.type)};
-  if (const std::optional<Source> source = source_of(touch)) {
+  // What the statements assign has no value yet where a directive in front of them would name it.
+  std::optional<Source> source = source_of(touch);
+  if (!source) source = last_source(touch, place);
+  if (source && (is_made_inside(location->object) || analysis_.timeline[source->place].own.begin < period_.begin)) {
     if (std::optional<Polynomial> given = value(source->place, source->term)) return given;
   }
   const Timing& timing = analysis_.timeline[place];
@@ -150,12 +182,10 @@ std::optional<Polynomial> SteadyValues::loaded(Place place, const host::Term& lo
     if (timing.own.begin > period_.end) return std::nullopt;
   }
   const Object& object = analysis_.pointers[location->object];
-  const bool is_made_inside =
-      object.instance != kNone && object.instance != root_ &&
-      period_.contains(analysis_.timeline[{object.instance, &analysis_.program[object.instance].function->body}].whole);
   // A parameter gets a new value at each call, which is no write.
   const bool is_renewed = object.variable != nullptr && object.instance != kNone &&
-                          (is_made_inside || (timing.loop && !period_.contains(timing.own)));
+                          ((object.instance != root_ && is_made_inside(location->object)) ||
+                           (timing.loop && !period_.contains(timing.own)));
   const auto is_during = [&](Place writer) { return analysis_.timeline[writer].own.overlaps(steady); };
   if (is_renewed || std::ranges::any_of(writers_of(touch), is_during)) return std::nullopt;
   return Polynomial::of(atoms_.try_emplace({*location, true}, atoms_.size()).first->second);
@@ -244,18 +274,6 @@ std::optional<std::string> SteadyValues::spell(Place place, const std::string& t
                        return is_declared_inside(id) && unit.variables[id].name != "this";
                      });
   return unnamed.empty() || stays ? std::optional(spelt) : std::nullopt;
-}
-
-int SteadyValues::root_variable(Place place, TermId pointer) const {
-  if (pointer == kNone) return kNone;
-  const host::Term& load = analysis_.program.term(place.instance, pointer);
-  if (load.form != Form::Load || load.first == kNone) return kNone;
-  const host::Term& address = analysis_.program.term(place.instance, load.first);
-  if (address.form != Form::Address) return kNone;
-  if (place.instance == root_) return static_cast<int>(address.number);
-  const std::optional<Source> source =
-      source_of({{analysis_.pointers.variable(place.instance, static_cast<int>(address.number)), 0}});
-  return source && source->place != place ? root_variable(source->place, source->term) : kNone;
 }
 
 }  // namespace acctune::analysis

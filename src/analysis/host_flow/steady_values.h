@@ -20,8 +20,6 @@ class SteadyValues {
   /// for. That they are steady is for the caller to check.
   std::optional<std::string> spell(Place place, const std::string& text, std::span<const host::TermId> terms) const;
 
-  /// The variable of the root's function that the pointer was taken from, through parameters; kNone if there is none.
-  int root_variable(Place place, host::TermId pointer) const;
   /// Whether the statements declare the variable of the root's function.
   bool is_declared_inside(int variable) const { return declared_inside_.contains(variable); }
   /// Whether no other variable of the root's function has its name.
@@ -32,17 +30,24 @@ class SteadyValues {
   std::vector<Place> writers_of(const Touch& touch) const;
   const Period& period() const { return period_; }
 
- private:
   /// Where a variable gets its only value.
   struct Source {
     Place place;
     host::TermId term = host::kNone;
     std::string text;
   };
-
   std::optional<Source> source_of(const Touch& touch) const;
-  std::optional<Polynomial> loaded(Place place, const host::Term& load);
+  /// The argument, if the object is a parameter and its instance has one caller.
+  std::optional<Source> argument_of(ObjectId object) const;
   std::optional<Location> only_location(InstanceId instance, host::TermId address) const;
+  /// Whether the object is a variable that lives only while the statements run.
+  bool is_made_inside(ObjectId id) const;
+
+ private:
+  /// The last of several writers, such as an assignment after calloc, if it is sure to come before the reader.
+  std::optional<Source> last_source(const Touch& touch, Place reader) const;
+  std::optional<Source> source_in(Place writer, const Touch& touch) const;
+  std::optional<Polynomial> loaded(Place place, const host::Term& load);
   std::optional<Place> allocating_step(ObjectId object) const;
   std::optional<std::string> spell_variable(Place place, int variable) const;
 

@@ -17,11 +17,14 @@ struct Period {
   bool operator==(const Period&) const = default;
 };
 
-/// All three are the whole run for a step of which nothing better is known.
+/// All are the whole run for a step of which nothing better is known.
 struct Timing {
   Period own;                             ///< Of its own effects and its callees'.
   Period whole;                           ///< With its children.
   std::optional<Period> loop = Period();  ///< The outermost around it, if it may run more than once.
+  /// Once it has begun, this is all that the step is sure to come before: its innermost branch, loop or optional call.
+  Period branch;
+  Period unskipped;  ///< The same, where a `return` or `break` in front of it counts as a branch too.
 
   bool is_known() const { return own != Period(); }
 };
@@ -33,13 +36,23 @@ class Timeline {
   const Timing& operator[](Place place) const { return timings_.at(place); }
   /// Every step that the host may run.
   const std::map<Place, Timing>& all() const { return timings_; }
+  /// Whether `first` has always run when `later` begins. With `trusts_returns`, no early `return` is taken to skip it.
+  bool precedes(Place first, const Period& later, bool trusts_returns = false) const;
 
  private:
-  void add(Place place, std::optional<Place> loop);
+  /// The steps that a Timing's periods are those of.
+  struct Around {
+    std::optional<Place> loop;
+    std::optional<Place> branch;
+    std::optional<Place> unskipped;
+  };
+
+  /// Returns whether the step may jump over what follows it in its function.
+  bool add(Place place, Around around);
 
   const LinkedProgram& program_;
   std::map<Place, Timing> timings_;
-  std::vector<std::pair<Place, std::optional<Place>>> loops_;
+  std::vector<std::pair<Place, Around>> arounds_;
   int now_ = 0;
 };
 

@@ -11,7 +11,55 @@ bool reads_a_clock(StringRef name) {
                             name);
 }
 
+constexpr int kDeepestAccessor = 3;
+
+/// Null unless the function is `return EXPRESSION;`, and that names only constants and parameters, and changes none.
+const Expr* accessor_result(const FunctionDecl* function) {
+  const auto* body = dyn_cast_or_null<CompoundStmt>(function->getBody());
+  const auto* returned = body != nullptr && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  if (returned == nullptr || returned->getRetValue() == nullptr || function->isVariadic() || function->isWeak() ||
+      is_aggregate(function->getReturnType()) ||
+      (method != nullptr && (method->isVirtual() || method->getParent()->isLambda())))
+    return nullptr;
+  std::set<const Stmt*> loaded;
+  bool is_plain = true;
+  for_each_node(returned->getRetValue(), [&](const Stmt* node) {
+    if (const auto* read = dyn_cast<ImplicitCastExpr>(node);
+        read != nullptr && read->getCastKind() == CK_LValueToRValue)
+      loaded.insert(read->getSubExpr()->IgnoreParens());
+    const auto* name = dyn_cast<DeclRefExpr>(node);
+    const auto* member = dyn_cast<MemberExpr>(node);
+    if (name != nullptr && isa<VarDecl>(name->getDecl()))
+      is_plain = is_plain && isa<ParmVarDecl>(name->getDecl()) &&
+                 (loaded.contains(name) || name->getDecl()->getType()->isReferenceType());
+    is_plain = is_plain && !isa<LambdaExpr, StmtExpr, MaterializeTemporaryExpr, CompoundLiteralExpr>(node) &&
+               (member == nullptr || !isa<VarDecl>(member->getMemberDecl()));
+  });
+  return is_plain ? returned->getRetValue() : nullptr;
+}
+
 }  // namespace
+
+std::optional<TermId> Effects::expand_accessor(const FunctionDecl* callee, const Expr* object, Arguments arguments) {
+  const FunctionDecl* definition = callee->getDefinition();
+  const Expr* result = definition != nullptr && accessors_ < kDeepestAccessor ? accessor_result(definition) : nullptr;
+  const auto is_copied = [](const Expr* given) { return given->isPRValue() && is_aggregate(given->getType()); };
+  if (result == nullptr || arguments.size() != definition->getNumParams() ||
+      std::ranges::any_of(arguments, is_copied) ||
+      (!context_.getLangOpts().CPlusPlus && !definition->hasWrittenPrototype()))
+    return std::nullopt;
+  std::map<const ValueDecl*, TermId> given;
+  if (object != nullptr) given[nullptr] = argument(object);
+  for (size_t index = 0; index < arguments.size(); ++index)
+    given[definition->getParamDecl(index)] = argument(arguments[index]);
+  std::swap(given, given_);
+  ++accessors_;
+  const TermId returned = argument(result);
+  --accessors_;
+  std::swap(given, given_);
+  return returned;
+}
 
 void Effects::name_callee(const FunctionDecl* callee, host::Call& made) {
   const auto* method = dyn_cast<CXXMethodDecl>(callee);
@@ -40,7 +88,7 @@ TermId Effects::invoke(const FunctionDecl* callee, std::vector<TermId> leading, 
     // The callee has a copy of a record, and in C nothing else shows that.
     const bool is_copied = given->isPRValue() && is_aggregate(given->getType());
     made.arguments.push_back(is_copied ? temporary(given) : argument(given));
-    made.texts.push_back(flow.text_of(given));
+    made.texts.push_back(accessors_ == 0 ? flow.text_of(given) : "");
   }
   if (callee != nullptr) name_callee(callee, made);
   const TermId result = flow.term({Form::Result, ir::Type::Void, kNone, kNone, made.number});
@@ -69,10 +117,14 @@ TermId Effects::call(const CallExpr* expr, TermId result) {
   }
   if (flow.is_system(callee)) {
     std::optional<TermId> known;
-    if (object != nullptr) known = container_call(callee, object, arguments, result);
-    if (!known && result == kNone)
-      known = object != nullptr ? iterator_call(callee, object, arguments) : library_call(callee, arguments);
+    if (object == nullptr && result == kNone) known = library_call(callee, arguments);
+    if (!known && object == nullptr) known = standard_call(callee, arguments, result);
+    if (!known && object != nullptr) known = container_call(callee, object, arguments, result);
+    if (!known && object != nullptr) known = pointer_call(callee, object, arguments, result);
+    if (!known) known = inert_call(callee, object, arguments, result);
     if (known) return *known;
+  } else if (const std::optional<TermId> expanded = expand_accessor(callee, object, arguments)) {
+    return *expanded;
   }
   std::vector<TermId> leading;
   if (object != nullptr) leading.push_back(argument(object));

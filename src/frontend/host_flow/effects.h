@@ -27,6 +27,7 @@ class Effects {
   TermId address(const Expr* expr);
   void access(TermId address, std::int64_t bytes, host::Use use, std::string index = {});
   void bar(std::string reason) const;
+  void may_throw(std::string reason) const;
 
   FlowBuilder& flow;
   host::Step* step = nullptr;     ///< Gets the effects.
@@ -77,6 +78,7 @@ class Effects {
   void declare_all(const DeclStmt* declarations);
   void loop(const ForStmt* stmt);
   std::optional<std::pair<const VarDecl*, TermId>> counter_of(const ForStmt* stmt);
+  void note_limit(const Expr* limit);
   void return_value(const Expr* expr);
   void conditionally(llvm::function_ref<void()> add);
   bool uses_all_counters(TermId address) const;
@@ -86,19 +88,33 @@ class Effects {
   TermId call(const CallExpr* expr, TermId result = kNone);
   void name_callee(const FunctionDecl* callee, host::Call& made);
   TermId invoke(const FunctionDecl* callee, std::vector<TermId> leading, Arguments arguments);
+  /// Takes a function that only returns an expression of its parameters as a part of its caller.
+  std::optional<TermId> expand_accessor(const FunctionDecl* callee, const Expr* object, Arguments arguments);
   TermId argument(const Expr* expr) { return expr->isGLValue() ? address(expr) : value(expr); }
 
   // library.cpp. Each gives nullopt, having done nothing, if it does not know the function.
   std::optional<TermId> library_call(const FunctionDecl* callee, Arguments arguments);
   std::optional<TermId> tabled_call(const FunctionDecl* callee, StringRef name, Arguments arguments);
   std::optional<TermId> memory_call(StringRef name, Arguments arguments);
-  std::optional<TermId> standard_call(const FunctionDecl* callee, Arguments arguments);
+  void read_argument(const Expr* expr);
+
+  // containers.cpp, likewise. `result` is where a returned record goes.
+  std::optional<TermId> standard_call(const FunctionDecl* callee, Arguments arguments, TermId result);
+  std::optional<TermId> algorithm_call(StringRef name, Arguments arguments, TermId result);
   std::optional<TermId> container_call(const FunctionDecl* callee, const Expr* object, Arguments arguments,
                                        TermId result);
-  std::optional<TermId> iterator_call(const FunctionDecl* callee, const Expr* object, Arguments arguments);
+  std::optional<TermId> change_vector(StringRef name, const Expr* object, QualType type, Arguments arguments);
+  std::optional<TermId> pointer_call(const FunctionDecl* callee, const Expr* object, Arguments arguments,
+                                     TermId result);
   bool construct_vector(TermId at, const CXXConstructExpr* construction);
-  TermId vector_data(TermId vector);
-  void read_argument(const Expr* expr);
+  bool construct_owner(TermId at, const CXXConstructExpr* construction);
+  void may_allocate(QualType container, std::string what) const;
+  void swap(const Expr* first, const Expr* second, QualType type);
+  TermId held_pointer(TermId holder);
+  TermId pointer_in(const Expr* expr);
+
+  // inert_calls.cpp, likewise.
+  std::optional<TermId> inert_call(const FunctionDecl* callee, const Expr* object, Arguments arguments, TermId result);
 
   DeviceFunctions& device_;
   const ASTContext& context_ = flow.program.context();
@@ -109,6 +125,9 @@ class Effects {
   int result_place_ = kNone;
   std::map<const VarDecl*, TermId> counters_;
   std::map<const Expr*, TermId> opaque_values_;
+  /// The values, or for references the addresses, that an accessor has been given. Null stands for `this`.
+  std::map<const ValueDecl*, TermId> given_;
+  int accessors_ = 0;
   int conditions_ = 0;
   int loops_ = 0;
   int switches_ = 0;
@@ -117,5 +136,12 @@ class Effects {
 
 /// Whether no pointer lies in an object of the type.
 bool holds_only_numbers(QualType type);
+bool is_vector_of_numbers(const ASTContext& context, QualType type);
+/// What a std::unique_ptr with the default deleter owns, or the elements of that; null for any other type.
+QualType owned_by(QualType type);
+/// Whether it is a class of the library that runs none of the user's code, and points to none of the user's data.
+bool is_inert(QualType type);
+/// The name of a class of the C++ library, or of the one that a pointer points to; empty for any other type.
+StringRef library_class(QualType type);
 
 }  // namespace acctune::frontend

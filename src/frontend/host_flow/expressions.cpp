@@ -32,6 +32,10 @@ void Effects::bar(std::string reason) const {
   if (step->barrier.empty()) step->barrier = std::move(reason);
 }
 
+void Effects::may_throw(std::string reason) const {
+  if (step->throws.empty()) step->throws = std::move(reason);
+}
+
 void Effects::access(TermId address, std::int64_t bytes, Use use, std::string index) {
   const bool is_certain = conditions_ == 0 && uses_all_counters(address);
   for (host::Access& known : step->accesses) {
@@ -49,7 +53,7 @@ void Effects::touch(const Expr* place, TermId at, Use use) {
   const auto* subscript = dyn_cast<ArraySubscriptExpr>(unwrap(place));
   const bool is_odd = place->getObjectKind() != OK_Ordinary;
   access(at, is_odd ? 0 : flow.size_of(place->getType()), use,
-         subscript != nullptr ? flow.text_of(subscript->getIdx()) : "");
+         subscript != nullptr && accessors_ == 0 ? flow.text_of(subscript->getIdx()) : "");
 }
 
 TermId Effects::load(TermId at, QualType type) {
@@ -59,6 +63,9 @@ TermId Effects::load(TermId at, QualType type) {
 }
 
 TermId Effects::read(const Expr* place) {
+  if (const auto* name = dyn_cast<DeclRefExpr>(unwrap(place));
+      name != nullptr && given_.contains(name->getDecl()) && !name->getDecl()->getType()->isReferenceType())
+    return given_.at(name->getDecl());
   const TermId at = address(place);
   if (!place->getType()->isArrayType()) touch(place, at, Use::Read);
   if (const auto* name = dyn_cast<DeclRefExpr>(unwrap(place))) {
@@ -84,6 +91,7 @@ TermId Effects::unknown(const Stmt* node) {
 }
 
 TermId Effects::self() {
+  if (const auto object = given_.find(nullptr); object != given_.end()) return object->second;
   if (this_variable == kNone) return flow.foreign();
   const TermId own = flow.load(flow.address(this_variable));
   references.insert(own);
@@ -93,6 +101,7 @@ TermId Effects::self() {
 }
 
 TermId Effects::variable_address(const ValueDecl* declaration) {
+  if (const auto referred = given_.find(declaration); referred != given_.end()) return referred->second;
   if (const FieldDecl* capture = captures_.lookup(declaration)) {
     const TermId field = flow.member(flow.load(flow.address(this_variable)), offset_of(capture));
     return capture->getType()->isReferenceType() ? flow.load(field) : field;
@@ -223,7 +232,7 @@ TermId Effects::assign(const BinaryOperator* assignment) {
     return at;
   }
   touch(place, at, Use::Write);
-  std::string text = isa<DeclRefExpr>(unwrap(place)) ? flow.text_of(assignment->getRHS()) : "";
+  std::string text = isa<DeclRefExpr>(unwrap(place)) && accessors_ == 0 ? flow.text_of(assignment->getRHS()) : "";
   if (assignment->isCompoundAssignmentOp()) {
     touch(place, at, Use::Read);
     stored = flow.somewhere(flow.either(load(at, type), stored));
@@ -293,6 +302,11 @@ TermId Effects::value(const Expr* expr) {
   if (const auto* made = dyn_cast<CXXNewExpr>(expr)) return allocate(made);
   if (const auto* deleted = dyn_cast<CXXDeleteExpr>(expr)) {
     release(deleted);
+    return kNone;
+  }
+  if (const auto* thrown = dyn_cast<CXXThrowExpr>(expr)) {
+    may_throw("it throws");
+    if (thrown->getSubExpr() != nullptr) step->flows.push_back({kNone, argument(thrown->getSubExpr())});
     return kNone;
   }
   if (const auto* block = dyn_cast<StmtExpr>(expr); block != nullptr && expr->getType()->isVoidType()) {

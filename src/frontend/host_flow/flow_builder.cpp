@@ -37,6 +37,7 @@ int FlowBuilder::variable(const VarDecl* declaration) {
   declarations_[made] = declaration;
   summary.variables[made].position = program.position(declaration->getLocation());
   summary.variables[made].bytes = size_of(declaration->getMostRecentDecl()->getType());
+  summary.variables[made].is_pointer = declaration->getType()->isPointerType();
   if (declaration->hasLocalStorage()) return made;
   host::Variable& global = summary.variables[made];
   global.storage = declaration->isExternallyVisible() ? host::Storage::External : host::Storage::Internal;

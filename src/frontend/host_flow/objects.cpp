@@ -94,17 +94,24 @@ void Effects::construct(TermId at, const CXXConstructExpr* construction) {
   const QualType type = construction->getType();
   if (constructor->isTrivial()) {
     copy(at, construction->getNumArgs() > 0 ? address(construction->getArg(0)) : kNone, type);
-  } else if (!construct_vector(at, construction)) {
-    invoke(constructor, {type->isArrayType() ? flow.somewhere(at) : at},
-           {construction->getArgs(), construction->getNumArgs()});
+    return;
   }
+  const Arguments arguments(construction->getArgs(), construction->getNumArgs());
+  if (construct_vector(at, construction) || construct_owner(at, construction) ||
+      (is_inert(type) && inert_call(constructor, nullptr, arguments, at)))
+    return;
+  invoke(constructor, {type->isArrayType() ? flow.somewhere(at) : at}, arguments);
 }
 
 void Effects::destroy(TermId at, QualType type) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition() || record->hasTrivialDestructor()) return;
   if (type->isArrayType()) at = flow.somewhere(at);
-  if (is_std_vector(type) && holds_only_numbers(container_element(context_, type))) {
+  if (is_inert(type) ||
+      (is_vector_of_numbers(context_, type) && container_element(context_, type).isTriviallyCopyableType(context_))) {
+    access(flow.load(at), 0, Use::End);
+  } else if (const QualType owned = owned_by(type); !owned.isNull()) {
+    conditionally([&] { destroy(flow.somewhere(flow.load(at)), owned); });
     access(flow.load(at), 0, Use::End);
   } else {
     invoke(record->getDestructor(), {at}, {});
@@ -145,7 +152,7 @@ void Effects::declare(const VarDecl* variable) {
   }
   if (const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
       !variable->hasLocalStorage() && record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor() &&
-      !is_std_vector(type)) {
+      !is_std_vector(type) && !is_inert(type)) {
     flow.called_back.insert(record->getDestructor());
     step->flows.push_back({kNone, at});
   }
@@ -153,7 +160,7 @@ void Effects::declare(const VarDecl* variable) {
 
 TermId Effects::allocate(const CXXNewExpr* expr) {
   if (expr->getNumPlacementArgs() > 0 || !flow.is_system(expr->getOperatorNew())) return unknown(expr);
-  bar("'new' may throw");
+  may_throw("'new' may throw");
   TermId bytes = flow.constant(flow.size_of(expr->getAllocatedType()));
   if (const std::optional<const Expr*> count = expr->getArraySize())
     bytes = flow.term({Form::Multiply, ir::Type::Int64, value(*count), bytes});

@@ -64,9 +64,20 @@ std::optional<std::pair<const VarDecl*, TermId>> Effects::counter_of(const ForSt
   const TermId first = value(start);
   TermId last = value(counting->limit);
   if (first == kNone || last == kNone) return std::nullopt;
+  note_limit(counting->limit);
   if (counting->comparison == ir::Op::Less) last = flow.term({Form::Subtract, ir::Type::Int64, last, flow.constant(1)});
   const ir::Type type = scalar_type(context_, counter->getType()).value_or(ir::Type::Void);
   return std::pair(counter, flow.term({Form::Counter, type, first, last, flow.variable(counter)}));
+}
+
+void Effects::note_limit(const Expr* limit) {
+  const auto* sum = dyn_cast<BinaryOperator>(limit->IgnoreParenImpCasts());
+  if (sum != nullptr && sum->isAdditiveOp() && isa<IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts()) &&
+      !sum->getOperatorLoc().isMacroID())
+    limit = sum->getLHS();
+  host::Limit noted{value(limit), flow.text_of(limit)};
+  if (!noted.text.empty() && std::ranges::count(step->limits, noted.text, &host::Limit::text) == 0)
+    step->limits.push_back(std::move(noted));
 }
 
 void Effects::loop(const ForStmt* stmt) {

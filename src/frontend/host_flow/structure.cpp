@@ -28,6 +28,14 @@ bool is_self_contained(const Piece& piece) {
   return StringRef(piece.pragma).contains("parallel") || StringRef(piece.pragma).contains("simd");
 }
 
+bool is_loop(const Stmt* stmt) { return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(stmt); }
+
+const FunctionDecl* callee_of(const Stmt* node) {
+  if (const auto* called = dyn_cast<CallExpr>(node)) return called->getDirectCallee();
+  const auto* construction = dyn_cast<CXXConstructExpr>(node);
+  return construction != nullptr ? construction->getConstructor() : nullptr;
+}
+
 Kind kind_of_leaf(const Stmt* stmt) {
   if (isa<BreakStmt>(stmt)) return Kind::Break;
   if (isa<ContinueStmt>(stmt)) return Kind::Continue;
@@ -56,8 +64,13 @@ class Structure {
     function_.name = declaration_->getNameAsString();
     function_.is_external = declaration_->isExternallyVisible();
     function_.is_instance = declaration_->isTemplateInstantiation() || declaration_->getParent()->isDependentContext();
-    for_each_node(body, [&](const Stmt* node) { function_.has_labels = function_.has_labels || isa<LabelStmt>(node); });
-    is_hooked_ = can_be_hooked();
+    for_each_node(body, [&](const Stmt* node) {
+      function_.has_labels = function_.has_labels || isa<LabelStmt>(node);
+      function_.catches = function_.catches || isa<CXXTryStmt>(node);
+    });
+    is_helper_ = !unit_.leading_to_directives.contains(declaration_);
+    const bool is_divided = !is_helper_ || (!unit_.hot.contains(declaration_) && !function_.is_instance);
+    is_hooked_ = is_divided && can_be_hooked() && (!is_helper_ || may_be_long());
 
     Step& outer = function_.body = {.kind = Kind::Block, .begin = program_.position(declaration_->getLocation())};
     Step cleanup{.kind = Kind::Cleanup, .begin = program_.position(body->getEndLoc())};
@@ -66,7 +79,7 @@ class Structure {
     if (has_loose_openmp()) {
       outer.children.push_back(leaf(body, [&] { effects_.statement(body); }));
       outer.children.back().barrier = "it holds OpenMP directives";
-    } else if (unit_.leading_to_directives.contains(declaration_) && isa<CompoundStmt>(body)) {
+    } else if (is_divided && isa<CompoundStmt>(body)) {
       outer.children.emplace_back(block(body)).is_editable = false;
     } else {
       outer.children.push_back(leaf(body, [&] { effects_.statement(body); }));
@@ -91,6 +104,14 @@ class Structure {
     return (sources_.isWrittenInMainFile(place) || std::ranges::any_of(program_.transcript().pragmas, is_beside)) &&
            !declaration_->isConstexpr() && !declaration_->hasAttr<PureAttr>() && !declaration_->hasAttr<ConstAttr>() &&
            !is_c_inline && (method == nullptr || !method->getParent()->isLambda());
+  }
+
+  /// A function with no loop that only works out a value may be called from the inner loops of another file.
+  bool may_be_long() const {
+    bool repeats = false;
+    for_each_node(declaration_->getBody(), [&](const Stmt* node) { repeats = repeats || is_loop(node); });
+    return repeats ||
+           (declaration_->getReturnType()->isVoidType() && !isa<CXXConstructorDecl, CXXDestructorDecl>(declaration_));
   }
 
   /// Other threads may be running the function, and these directives order it against them.
@@ -176,6 +197,11 @@ class Structure {
   }
 
   void hook(Step& step, const std::optional<Span>& span) {
+    const auto is_indirect = [&](const host::Access& access) {
+      return access.address == kNone || unit_.flow[access.address].form != Form::Address;
+    };
+    if (is_helper_ && step.calls.empty() && step.barrier.empty() && std::ranges::none_of(step.accesses, is_indirect))
+      return;
     if (is_hooked_ && span) step.hook = unit_.hooks.add(Role::Before, *span, inputs_of(step));
   }
 
@@ -254,6 +280,7 @@ class Structure {
   Step statement(const Stmt* stmt, const std::optional<Span>& span, bool reaches) {
     if (is_threaded(stmt)) {
       Step step = plain(stmt, span);
+      step.repeats = true;
       if (reaches) step.barrier = "several threads run it";
       return step;
     }
@@ -322,11 +349,11 @@ class Structure {
     Step step = leaf(stmt, [&] { effects_.statement(stmt); });
     step.kind = kind_of_leaf(stmt);
     locate(step, stmt, span);
-    if (offer_to_device(step, stmt, span)) return step;
+    if (offer_to_device(step, stmt, span) || offer_bulk(step, stmt, span)) return step;
     // `__label__` must come first in its block.
     const auto* declarations = dyn_cast<DeclStmt>(stmt);
-    const bool does_nothing =
-        step.accesses.empty() && step.calls.empty() && step.barrier.empty() && step.kind == Kind::Plain && !step.jumps;
+    const bool does_nothing = step.accesses.empty() && step.calls.empty() && step.barrier.empty() &&
+                              step.throws.empty() && step.kind == Kind::Plain && !step.jumps;
     if (!does_nothing && (declarations == nullptr || !isa<LabelDecl>(*declarations->decl_begin()))) hook(step, span);
     return step;
   }
@@ -345,6 +372,25 @@ class Structure {
     step.region = region;
     step.multiplies_and_adds = lowered->multiplies_and_adds;
     step.hook = unit_.hooks.add_offload(*span, inputs_of(step), lowered->done, lowered->launch);
+    return true;
+  }
+
+  bool offer_bulk(Step& step, const Stmt* stmt, const std::optional<Span>& span) {
+    const auto* called = dyn_cast<CallExpr>(stmt);
+    const FunctionDecl* callee = called != nullptr ? called->getDirectCallee() : nullptr;
+    if (!is_hooked_ || !span || callee == nullptr || !unit_.flow.is_system(callee) || called->getNumArgs() != 3 ||
+        function_.is_instance || is_threaded(stmt) || std::ranges::any_of(called->arguments(), [&](const Expr* given) {
+          return given->HasSideEffects(program_.context());
+        }))
+      return false;
+    const std::string name = callee->getNameAsString();
+    const bool zeroes = name == "memset" &&
+                        called->getArg(1)->isNullPointerConstant(program_.context(), Expr::NPC_NeverValueDependent) !=
+                            Expr::NPCK_NotNull;
+    if (!zeroes && name != "memcpy") return false;
+    step.bulk = zeroes ? host::Bulk::Zero : host::Bulk::Copy;
+    step.hook =
+        unit_.hooks.add_offload(*span, inputs_of(step), "acctune_done", "acctune_done = acctune_offload_bulk();");
     return true;
   }
 
@@ -412,6 +458,7 @@ class Structure {
   const FunctionDecl* declaration_;
   host::Function function_;
   Effects effects_;
+  bool is_helper_ = false;  ///< It leads to no directive.
   bool is_hooked_ = false;
   int loop_depth_ = 0;
 };
@@ -421,9 +468,7 @@ class Structure {
 bool Unit::may_reach_directive(const Stmt* stmt) const {
   bool reaches = false;
   for_each_node(stmt, [&](const Stmt* node) {
-    const FunctionDecl* callee = nullptr;
-    if (const auto* called = dyn_cast<CallExpr>(node)) callee = called->getDirectCallee();
-    if (const auto* construction = dyn_cast<CXXConstructExpr>(node)) callee = construction->getConstructor();
+    const FunctionDecl* callee = callee_of(node);
     const Construct* construct = flow.program.construct_at(node);
     reaches = reaches || (construct != nullptr && construct->kind() != directive::Kind::Loop &&
                           construct->kind() != directive::Kind::Atomic);
@@ -431,6 +476,32 @@ bool Unit::may_reach_directive(const Stmt* stmt) const {
     reaches = !callee->isDefined() || leading_to_directives.contains(callee->getDefinition());
   });
   return reaches;
+}
+
+void Unit::classify(std::span<const FunctionDecl* const> functions) {
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const FunctionDecl* function : functions) {
+      if (!leading_to_directives.contains(function) && may_reach_directive(function->getBody()))
+        grew = leading_to_directives.insert(function).second;
+    }
+  }
+  std::vector<const Stmt*> repeated;
+  for (const FunctionDecl* function : functions) {
+    const bool is_callback = function->isOverloadedOperator() || flow.program.routine_of(function) != nullptr;
+    if (is_callback && hot.insert(function).second) repeated.push_back(function->getBody());
+    for_each_node(function->getBody(), [&](const Stmt* node) {
+      if (is_loop(node) && !may_reach_directive(node)) repeated.push_back(node);
+    });
+  }
+  while (!repeated.empty()) {
+    const Stmt* code = repeated.back();
+    repeated.pop_back();
+    for_each_node(code, [&](const Stmt* node) {
+      const FunctionDecl* callee = callee_of(node) != nullptr ? callee_of(node)->getDefinition() : nullptr;
+      if (callee != nullptr && !flow.is_system(callee) && hot.insert(callee).second)
+        repeated.push_back(callee->getBody());
+    });
+  }
 }
 
 host::Function summarise_function(Unit& unit, const FunctionDecl* function) {

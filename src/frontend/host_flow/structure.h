@@ -16,10 +16,14 @@ struct Unit {
   Hooks& hooks;
   /// The definitions that hold a directive or call, at any remove, a function of the user's that is defined elsewhere.
   std::set<const FunctionDecl*> leading_to_directives;
+  /// Those that an inner loop or a device may call, at any remove. A hook there would cost time.
+  std::set<const FunctionDecl*> hot;
   std::vector<std::pair<Position, std::string>> host_loops;  ///< With their functions' names.
 
   /// Whether running the statement may reach a directive.
   bool may_reach_directive(const Stmt* stmt) const;
+  /// Fills `leading_to_directives` and `hot`.
+  void classify(std::span<const FunctionDecl* const> functions);
 };
 
 host::Function summarise_function(Unit& unit, const FunctionDecl* function);

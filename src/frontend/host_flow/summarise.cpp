@@ -110,12 +110,7 @@ HostFlow summarise_host_flow(DeviceFunctions& device, ir::Module& module, const 
   Unit unit{flow, device, module, launches, made.hooks};
   Definitions definitions(flow);
   definitions.TraverseAST(device.program().context());
-  for (bool grew = true; std::exchange(grew, false);) {
-    for (const FunctionDecl* function : definitions.functions) {
-      if (!unit.leading_to_directives.contains(function) && unit.may_reach_directive(function->getBody()))
-        grew = unit.leading_to_directives.insert(function).second;
-    }
-  }
+  unit.classify(definitions.functions);
   for (const FunctionDecl* function : definitions.functions) {
     const size_t known = unit.host_loops.size();
     flow.summary.functions.push_back(summarise_function(unit, function));

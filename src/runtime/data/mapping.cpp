@@ -75,7 +75,7 @@ class Entering {
   const Owners* kept(const Item& item) const {
     const bool is_structured = holder_ == Holder::DataRegion || holder_ == Holder::ComputeRegion;
     if (!is_structured || !operation_.queue.is_synchronous() || has_flag(item, ACCTUNE_ZERO)) return nullptr;
-    const Owners* owners = residence_.owners_of(operation_.caller, item);
+    const Owners* owners = residence_.kept(operation_.caller, item).owners;
     return owners != nullptr && !has_rows(item) && layout_of(item).repeats.empty() ? owners : nullptr;
   }
 
@@ -138,6 +138,8 @@ class Entering {
     }
     if (!entry.rows.empty()) {
       upload_packed(operation_, item, entry, copies_in(item));
+    } else if (entry.loan.resident != nullptr && residence_.kept(operation_.caller, item).is_overwritten) {
+      entry.note_write();
     } else if (copies_in(item) && entry.loan.resident != nullptr && holder_ == Holder::ComputeRegion &&
                !has_flag(item, ACCTUNE_SCALAR)) {
       entry.loan.is_copy_in_due = true;

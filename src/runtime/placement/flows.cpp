@@ -23,7 +23,7 @@ Flows& flows() {
 
 void register_flow(acctune_flow& flow) {
   const std::scoped_lock lock(flows().mutex);
-  if (flow.version == ir::host::kSummaryVersion) flows().by_key.emplace(flow.key, &flow);
+  if (flow.version <= ir::host::kSummaryVersion) flows().by_key.emplace(flow.key, &flow);
 }
 
 void forget_flow(acctune_flow& flow) {

@@ -12,7 +12,7 @@ void register_flow(acctune_flow& flow);
 /// When its library is unloaded.
 void forget_flow(acctune_flow& flow);
 
-/// In the order of their keys, which is the same however the program was linked. Those of another release's format are
+/// In the order of their keys, which is the same however the program was linked. Those of a later release's format are
 /// left out, and so count as code that cannot be seen.
 std::vector<acctune_flow*> registered_flows();
 

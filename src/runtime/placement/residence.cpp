@@ -199,6 +199,30 @@ void Residence::take_back(const Caller& caller, Entry& entry) {
   free_if([&](const Resident& other) { return &other == &resident; });
 }
 
+bool Residence::overwrite(const Caller& caller, HostRange to, std::optional<HostAddress> from) {
+  // While a construct has borrowed it, the device's copy is not the program's host value.
+  const auto holder_of = [&](HostRange range) {
+    return std::ranges::find_if(
+        residents_, [&](const Resident& resident) { return resident.host.contains(range) && resident.borrowers == 0; });
+  };
+  const HostRange read{from.value_or(to.begin), to.bytes};
+  const auto target = holder_of(to);
+  const auto source = holder_of(read);
+  if (target == residents_.end() || source == residents_.end() || (from && read.overlaps(to))) return false;
+  context_.queues.settle(to);
+  if (from) {
+    for (const HostRange& part : source->only_on_host.within(read)) move(caller, *source, part, Direction::ToDevice);
+    source->only_on_host.remove(read);
+    queue().stream().copy(target->translate(to.begin), source->translate(read.begin), Bytes(to.bytes));
+  } else {
+    queue().stream().fill(target->translate(to.begin), 0, Bytes(to.bytes));
+  }
+  target->only_on_host.remove(to);
+  target->only_on_device.add(to);
+  target->partial_downloads = 0;
+  return true;
+}
+
 void Residence::before_use(const Caller& caller, HostRange range, bool writes) {
   for (Resident& resident : residents_) {
     if (!resident.host.overlaps(range)) continue;

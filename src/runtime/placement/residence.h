@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <list>
+#include <optional>
 #include <set>
 #include <thread>
 
@@ -20,6 +21,12 @@ class Context;
 
 /// The analysis' objects, one of which some data lies in.
 using Owners = std::set<int>;
+
+/// What a plan knows of an item.
+struct Kept {
+  const Owners* owners = nullptr;  ///< Null unless it is to be kept.
+  bool is_overwritten = false;     ///< The device needs none of its values.
+};
 
 struct Resident {
   HostRange host;
@@ -40,8 +47,7 @@ struct Resident {
 /// All members need the context's lock.
 class Residence {
  public:
-  /// Gives the owners of an item that is to be kept, or else null.
-  using Keeper = std::function<const Owners*(const Caller&, const Item&)>;
+  using Keeper = std::function<Kept(const Caller&, const Item&)>;
 
   explicit Residence(Context& context) : context_(context) {}
 
@@ -56,9 +62,7 @@ class Residence {
   /// At the start of each operation.
   void meet(const Caller& caller, const Queue& queue);
 
-  const Owners* owners_of(const Caller& caller, const Item& item) const {
-    return keeper_ ? keeper_(caller, item) : nullptr;
-  }
+  Kept kept(const Caller& caller, const Item& item) const { return keeper_ ? keeper_(caller, item) : Kept(); }
   /// Null if it cannot be kept after all.
   Resident* find_room(const Caller& caller, HostRange range, const char* name, const Owners& owners);
   /// What the clauses of an entry that borrows come to.
@@ -71,6 +75,9 @@ class Residence {
   void before_write(const Caller& caller, Entry& entry);
   /// Before a kernel that writes through pointers that it loads.
   void before_untracked_write(const Caller& caller);
+
+  /// Does the work of memcpy, or with no source that of memset to 0. False unless all the bytes are kept already.
+  bool overwrite(const Caller& caller, HostRange to, std::optional<HostAddress> from);
 
   /// Before the host, or a transfer of data that is not kept, uses these bytes.
   void before_use(const Caller& caller, HostRange range, bool writes);

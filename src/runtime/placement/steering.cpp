@@ -38,6 +38,7 @@ class Steering {
   void reach(const acctune_flow& flow, int number, std::va_list values) {
     const HookId hook{static_cast<size_t>(std::ranges::find(stored_.flows, &flow) - stored_.flows.begin()), number};
     loop_.reset();
+    has_done_bulk_ = false;
     open_for(hook);
     if (scope_ == nullptr) return;
     const auto found = scope_->hooks.find(hook);
@@ -51,12 +52,16 @@ class Steering {
     if (action.needs.empty()) return;
     values_.clear();
     for (size_t count = action.step->inputs.size(); count > 0; --count) values_.push_back(va_arg(values, long));
-    if (action.offloads && flow.rounds_exactly != 0 && std::fegetround() == FE_TONEAREST) {
+    if (action.offloads && action.step->bulk != ir::host::Bulk::None) {
+      has_done_bulk_ = run_bulk(hook, action);
+    } else if (action.offloads && flow.rounds_exactly != 0 && std::fegetround() == FE_TONEAREST) {
       if (auto sections = sections_of(*action.step, unit(hook), addresses(hook, action)))
         loop_ = {hook, &action, std::move(*sections)};
     }
-    if (!loop_) meet_needs(hook, action);
+    if (!loop_ && !has_done_bulk_) meet_needs(hook, action);
   }
+
+  bool take_bulk() { return std::exchange(has_done_bulk_, false); }
 
   bool run_loop(acctune_site& site, int region, const acctune_argument* arguments) {
     if (!loop_) return false;
@@ -113,7 +118,7 @@ class Steering {
     if (&scope == scope_) return;
     at(scope.hooks.at(hook).step->begin, [&](const Operation& operation) {
       if (scope_ != nullptr) context_->residence.close(operation.caller);
-      context_->residence.open([this](const Caller& caller, const Item& item) { return owners_of(caller, item); },
+      context_->residence.open([this](const Caller& caller, const Item& item) { return kept(caller, item); },
                                plan_->placement.queues, plan_->placement.replays);
     });
     scope_ = &scope;
@@ -132,6 +137,22 @@ class Steering {
     scope_ = nullptr;
   }
 
+  bool run_bulk(HookId hook, const HookPlan& action) {
+    HostRange to;
+    std::optional<HostAddress> from;
+    for (const ir::host::Access& access : action.step->accesses) {
+      if (!is_bulk_range(unit(hook), access)) continue;
+      const std::optional<HostRange> range = addresses(hook, action).range_of(access);
+      if (!range || range->bytes == 0) return false;
+      if (access.use == ir::host::Use::Write) to = *range;
+      if (access.use == ir::host::Use::Read) from = range->begin;
+    }
+    bool has_run = false;
+    at(action.step->begin,
+       [&](const Operation& operation) { has_run = context_->residence.overwrite(operation.caller, to, from); });
+    return has_run;
+  }
+
   void meet_needs(HookId hook, const HookPlan& action) {
     at(action.step->begin, [&](Operation& operation) {
       operation.may_lag = true;
@@ -145,16 +166,16 @@ class Steering {
     });
   }
 
-  const Owners* owners_of(const Caller& caller, const Item& item) const {
-    if (loop_) return &loop_owners_;
-    if (caller.site == nullptr || item.name == nullptr) return nullptr;
+  Kept kept(const Caller& caller, const Item& item) const {
+    if (loop_) return {&loop_owners_};
+    if (caller.site == nullptr || item.name == nullptr) return {};
     const auto flow = std::ranges::find_if(stored_.flows, [&](const acctune_flow* each) {
       return each != nullptr && each->module == caller.site->module;
     });
     const auto site = scope_->kept.find({step_, static_cast<size_t>(flow - stored_.flows.begin()), caller.site->line});
-    if (site == scope_->kept.end()) return nullptr;
-    const auto kept = std::ranges::find(site->second, std::string_view(item.name), &analysis::KeptItem::name);
-    return kept != site->second.end() ? &kept->objects : nullptr;
+    if (site == scope_->kept.end()) return {};
+    const auto found = std::ranges::find(site->second, std::string_view(item.name), &analysis::KeptItem::name);
+    return found != site->second.end() ? Kept{&found->objects, found->is_overwritten} : Kept();
   }
 
   StoredPlans stored_;
@@ -165,6 +186,7 @@ class Steering {
   std::vector<long> values_;
   std::optional<Loop> loop_;
   Owners loop_owners_;
+  bool has_done_bulk_ = false;  ///< At the hook that has just been reached.
   std::map<const Position*, acctune_site> sites_;
 };
 
@@ -206,3 +228,5 @@ int acctune_offload(acctune_site* site, int region, const Item*, int, const acct
   return static_cast<int>(is_first_thread() &&
                           guarded({"host loop", site}, [&] { return steering().run_loop(*site, region, arguments); }));
 }
+
+int acctune_offload_bulk() { return static_cast<int>(is_first_thread() && steering().take_bulk()); }

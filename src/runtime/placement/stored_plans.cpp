@@ -30,13 +30,16 @@ std::vector<ir::host::Summary> summaries_of(std::span<acctune_flow* const> flows
   return summaries;
 }
 
+bool is_for(const database::Winner& record, const ir::host::Summary& unit) {
+  return std::ranges::any_of(unit.files, [&](const ir::SourceFile& file) {
+    return std::filesystem::path(record.place).filename() == std::filesystem::path(file.path).filename();
+  });
+}
+
 void trace_retired(std::span<const database::Winner> records, std::span<acctune_flow* const> flows) {
   for (const ir::host::Summary& summary : summaries_of(flows)) {
     const std::filesystem::path name = std::filesystem::path(summary.files.front().path).filename();
-    const auto is_for_it = [&](const database::Winner& record) {
-      return std::filesystem::path(record.place).filename() == name;
-    };
-    if (std::ranges::any_of(records, is_for_it))
+    if (std::ranges::any_of(records, [&](const database::Winner& record) { return is_for(record, summary); }))
       trace(fmt::format("Placement plan for {} is retired: the program's host code has changed since it was tuned",
                         name.string()));
   }
@@ -54,6 +57,26 @@ StoredPlan prove(const analysis::HostAnalysis& analysis, const database::Winner&
     plan.scopes.push_back(std::move(*scope));
   }
   return plan;
+}
+
+/// A program that is compiled anew has summaries of a later version, and so another key. Its plan is then known by
+/// the name of its source. The proof is made anew, so a plan that was meant for other code can cost only time.
+void adopt_first_plans(std::span<const database::Winner> records, StoredPlans& stored) {
+  const auto is_first = [](const database::Winner& record) { return analysis::is_first_version(record.key.region); };
+  if (std::ranges::none_of(records, is_first)) return;
+  std::vector<ir::host::Summary> summaries = summaries_of(stored.flows);
+  std::vector<database::Winner> own;
+  std::ranges::copy_if(records, std::back_inserter(own), [&](const database::Winner& record) {
+    return std::ranges::any_of(summaries, [&](const ir::host::Summary& unit) { return is_for(record, unit); });
+  });
+  if (own.empty() || !std::ranges::all_of(own, is_first)) return;
+  auto analysis = std::make_unique<analysis::HostAnalysis>(std::move(summaries));
+  try {
+    for (const database::Winner& record : own) stored.plans.push_back(prove(*analysis, record));
+    stored.analysis = std::move(analysis);
+  } catch (const UserError&) {
+    stored.plans.clear();  // They are retired.
+  }
 }
 
 }  // namespace
@@ -81,6 +104,7 @@ StoredPlans read_stored_plans() {
                 error.diagnostic().message);
     }
   }
+  if (!stored.analysis && !analysis::is_first_version(key)) adopt_first_plans(records, stored);
   if (!stored.analysis && trace_level(Topic::Regions) > 0) trace_retired(records, stored.flows);
   return stored;
 }

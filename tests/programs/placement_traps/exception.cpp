@@ -1,5 +1,5 @@
 /* An exception leaves the loop, and a destructor reads the vector on its way.
-   Run with: 200 30 0; 37 6 1; 50 0 1
+   Run with: 200 30 0; 37 6 1; 37 6 2; 50 0 1
    Database cuts: 10 */
 #include "trap.h"
 #include <vector>
@@ -22,8 +22,9 @@ int main(int argc, char **argv) {
       advance(n, a.data());
       a[step] += 2;
       if (hazard) check(step == 3);
+      if (hazard == 2) a.at(step * n) = 1;
     }
-  } catch (int) {
+  } catch (...) {
     a[0] = a[5];
   }
   advance(n, a.data());

@@ -1,3 +1,8 @@
 add_executable(search_replay search_replay.cpp)
 target_link_libraries(search_replay PRIVATE acctune_search)
 set_target_properties(search_replay PROPERTIES OUTPUT_NAME acctune-search-replay)
+
+add_executable(search_study search_study.cpp)
+target_link_libraries(search_study PRIVATE acctune_search)
+set_target_properties(search_study PROPERTIES OUTPUT_NAME acctune-search-study)
+acctune_ship_targets(benchmarks search_study)

@@ -14,6 +14,7 @@
 #include "search/problem.h"
 #include "search/program.h"
 #include "search/statistics.h"
+#include "support/shell_words.h"
 #include "support/terminal.h"
 
 namespace acctune::cli {
@@ -115,14 +116,17 @@ void bench(const BenchOptions& options) {
       database::Database(program.database, database::Database::IfMissing::Fail).winners();
   search::catch_interruptions();
   const TunedSources sources(sources_of(program));
-  const fs::path executable = sources.can_build() ? sources.build_original() : fs::absolute(program.executable);
+  const fs::path executable = sources.can_build() ? sources.build_original() : executable_of(program);
 
   const TemporaryFolder scratch("acctune-bench");
   const search::Deadline unlimited(Microseconds::max());
   TuneLog log(scratch.path() / "log", false, unlimited);
   log.announce(fmt::format("The program will be run {} times in this folder.",
                            2 * (options.runs + 1) * (1 + program.more_arguments.size())));
-  search::Runner runner(inputs_of(program, scratch.path()), scratch.path(), log);
+  search::Settings whole_runs = settings;
+  whole_runs.first = settings.first.value_or(Microseconds::max());
+  search::Runner runner(inputs_of(program, scratch.path()), split_command(program.launcher), whole_runs, scratch.path(),
+                        log);
   Measured untuned{{"untuned", executable}};
   Measured tuned{{"with the database", executable, fs::absolute(program.database)}};
   for (int round = 0; round <= options.runs; ++round) {

@@ -64,7 +64,7 @@ std::vector<Choice> alternatives_for(const Finding& finding, double least_gain) 
 }
 
 std::optional<std::string> first_difference(const std::vector<search::ExpectedOutcome>& expected,
-                                            const std::vector<Outcome>& outcomes) {
+                                            const std::vector<search::Observed>& outcomes) {
   for (size_t input = 0; input < outcomes.size(); ++input) {
     if (auto difference = expected[input].judge(outcomes[input]).difference) return difference;
   }
@@ -125,20 +125,22 @@ fs::path OtherCompiler::build(const Sources& sources) {
   return program;
 }
 
-std::vector<Outcome> OtherCompiler::run_once(Build& build, bool is_ours) const {
+std::vector<search::Observed> OtherCompiler::run_once(Build& build, bool is_ours) const {
   // All builds run under one name, which a program may print.
   const fs::path program = scratch_.path() / "run" / job_.executable.filename();
   fs::create_directory(program.parent_path());
   fs::remove(program);
   fs::create_symlink(build.program, program);
-  std::vector<Outcome> outcomes;
+  std::vector<search::Observed> outcomes;
   const search::Stopwatch watch;
   for (Command command : job_.inputs) {
     command.arguments.insert(command.arguments.begin(), program);
     command.environment["ACCTUNE_DB"] = "";
     if (!is_ours) command.environment["ACC_DEVICE_TYPE"] = std::nullopt;  // Other runtimes have other devices.
     command.timeout = timeout_;
-    outcomes.push_back(run(command));
+    command.arguments.insert(command.arguments.begin(), job_.launcher.begin(), job_.launcher.end());
+    outcomes.push_back(search::run_and_observe(command, job_.settings.compared_files));
+    outcomes.back().is_interleaved = !job_.launcher.empty();
     search::throw_if_interrupted();
   }
   build.times.push_back(watch.elapsed());
@@ -148,7 +150,7 @@ std::vector<Outcome> OtherCompiler::run_once(Build& build, bool is_ours) const {
 OtherCompiler::Expectations OtherCompiler::learn(Build& build, bool is_ours) const {
   Expectations expected(job_.inputs.size(), {job_.settings.output_tolerance, {}});
   for (size_t round = 0; round < kLeastRuns; ++round) {
-    const std::vector<Outcome> outcomes = run_once(build, is_ours);
+    const std::vector<search::Observed> outcomes = run_once(build, is_ours);
     for (size_t input = 0; input < outcomes.size(); ++input) {
       if (outcomes[input].signal != 0) {
         throw UserError(fmt::format("the original, built with {}, ended with {}", is_ours ? "acctune" : command_[0],
@@ -160,7 +162,7 @@ OtherCompiler::Expectations OtherCompiler::learn(Build& build, bool is_ours) con
   return expected;
 }
 
-std::optional<std::string> OtherCompiler::difference_in(const std::vector<Outcome>& outcomes) const {
+std::optional<std::string> OtherCompiler::difference_in(const std::vector<search::Observed>& outcomes) const {
   if (!ours_.empty() && !first_difference(ours_, outcomes)) return std::nullopt;
   return first_difference(theirs_, outcomes);
 }

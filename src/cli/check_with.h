@@ -37,9 +37,9 @@ class OtherCompiler {
 
   std::filesystem::path build(const Sources& sources);
   /// Once on each input.
-  std::vector<Outcome> run_once(Build& build, bool is_ours = false) const;
+  std::vector<search::Observed> run_once(Build& build, bool is_ours = false) const;
   Expectations learn(Build& build, bool is_ours) const;
-  std::optional<std::string> difference_in(const std::vector<Outcome>& outcomes) const;
+  std::optional<std::string> difference_in(const std::vector<search::Observed>& outcomes) const;
   std::optional<std::string> objection_to(Build& candidate);
   bool accepts(const std::string& change, std::span<const ir::DirectiveEdits> edits,
                std::span<const ir::StatementEdit> placement);

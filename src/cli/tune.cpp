@@ -11,9 +11,12 @@
 #include "cli/tune_log.h"
 #include "cli/tune_report.h"
 #include "cli/tune_sources.h"
+#include "cli/usage_error.h"
 #include "report/render.h"
 #include "search/interruption.h"
 #include "search/replay/worker.h"
+#include "search/scratch.h"
+#include "support/shell_words.h"
 
 namespace acctune::cli {
 namespace {
@@ -73,45 +76,78 @@ database::Run run_of(const report::Report& report, const report::Rewrite& rewrit
   return run;
 }
 
+std::vector<std::string> worker_command() { return {own_executable(), std::string(kWorkerCommand)}; }
+
+/// Other hosts see the folder for results, but not this one's TMPDIR.
+fs::path scratch_parent(const TuneOptions& options, int ranks) {
+  if (ranks == 1 && options.launcher.empty()) return {};
+  make_folder(options.out);
+  return options.out;
+}
+
 class TuneCommand {
  public:
-  TuneCommand(const TuneOptions& options, const search::Settings& settings)
+  TuneCommand(const TuneOptions& options, const search::Settings& settings, int ranks)
       : options_(options),
+        scratch_(scratch_parent(options, ranks)),
+        cluster_(worker_command(), {listed_gpus(options.device), options.device == "nvidia:all"}, ranks,
+                 scratch_.path()),
         job_{.settings = settings,
-             .executable = options.executable.empty() ? fs::path() : fs::absolute(options.executable),
+             .executable = executable_of(options),
              .inputs = inputs_of(options, scratch_.path()),
-             .worker_command = {own_executable(), std::string(kWorkerCommand)},
+             .launcher = split_command(options.launcher),
+             .scratch = scratch_.path(),
              .release = ACCTUNE_VERSION,
              .meet_sources = [this](const std::vector<ir::SourceFile>& files) { return meet(files); }},
         deadline_(job_.settings.budget),
-        sources_(sources_of(options)) {}
+        sources_(sources_of(options)) {
+    // MPI keeps sockets in TMPDIR, which a network folder or a long path would break.
+    for (Command& input : job_.inputs) {
+      if (ranks > 1 || !job_.launcher.empty()) input.environment["TMPDIR"] = scratch_.outer();
+    }
+    // Another compiler's program cannot be ended early.
+    if (!options.check_with.empty()) job_.settings.first = Microseconds::max();
+  }
 
   void run() {
+    try {
+      tune_and_hand_back();
+    } catch (const search::Interrupted&) {
+      cluster_.require_alive();  // When one rank dies, the launcher signals the others.
+      throw;
+    } catch (const UserError&) {
+      search::throw_if_interrupted();  // Ctrl-C also ends a compiler.
+      throw;
+    }
+  }
+
+ private:
+  void tune_and_hand_back() {
     fmt::print(stderr, "The program will be run several times in this folder, so it must be safe to repeat.\n");
     if (sources_.can_build()) {
       job_.executable = sources_.build_original();
       job_.build_time = job_.settings.budget - deadline_.left();
     }
     const database::Database database(options_.database, database::Database::IfMissing::Create);
+    database.require_whole();
     make_folder(options_.out);
     const search::Tuning tuning = [&] {
       TuneLog log(options_.out / "tune.log", options_.verbose, deadline_);
       log.log(fmt::format("acctune {} tune {}; built in {:.2f} s", ACCTUNE_VERSION, command_text(options_),
                           search::seconds(job_.build_time)));
-      return options_.check_with.empty() ? search::tune_program(job_, database, deadline_, log)
+      return options_.check_with.empty() ? search::tune_program(job_, cluster_, database, deadline_, log)
                                          : tune_for_other_compiler(database, log);
     }();
     hand_back(tuning, database);
   }
 
- private:
   search::Tuning tune_for_other_compiler(const database::Database& database, search::Listener& listener) {
     OtherCompiler compiler(options_.check_with, sources_, job_, listener);
     job_.vetting_time = job_.settings.budget / 4;
     job_.vet_directives = [&](std::span<Finding> findings, std::vector<ir::StatementEdit>& placement) {
       compiler.vet(findings, placement, search::Deadline(job_.vetting_time));
     };
-    search::Tuning tuning = search::tune_program(job_, database, deadline_, listener);
+    search::Tuning tuning = search::tune_program(job_, cluster_, database, deadline_, listener);
     compiler.vet_confirmed(tuning);
     other_builds_ = compiler.builds();
     return tuning;
@@ -124,7 +160,7 @@ class TuneCommand {
     } else if (!sources_.can_build()) {
       notes_.emplace_back(
           "The rewritten sources were not built: the times for directives are of their schedules, run from a "
-          "database.");
+          "database, and leave out any data directives of the patch.");
     }
     if (!sources_.can_build()) return {};
     return [this](std::span<const ir::DirectiveEdits> edits, std::span<const ir::StatementEdit> placement) {
@@ -163,7 +199,8 @@ class TuneCommand {
   }
 
   const TuneOptions& options_;
-  TemporaryFolder scratch_;
+  search::Scratch scratch_;
+  search::Cluster cluster_;
   search::TuningJob job_;
   search::Deadline deadline_;
   TunedSources sources_;
@@ -176,9 +213,23 @@ class TuneCommand {
 void tune(const TuneOptions& options) {
   const search::Settings settings = settings_of(options);
   search::catch_interruptions();
-  TuneCommand(completed(options, settings.program), settings).run();
+  const TuneOptions whole = completed(options, settings.program);
+  const runtime::Rank rank = runtime::own_rank().value_or(runtime::Rank());
+  if (rank.count > 1 && !whole.launcher.empty()) {
+    throw UsageError("--launcher cannot start a job from inside another",
+                     "either start acctune once, with --launcher, or on several ranks without it");
+  }
+  if (!whole.check_with.empty() && settings.first.value_or(Microseconds::max()) != Microseconds::max())
+    throw UsageError("--check-with needs whole runs, so it does not go with --first");
+  if (rank.count > 1) runtime::leave_job();
+  if (rank.number == 0) {
+    TuneCommand(whole, settings, rank.count).run();
+    return;
+  }
+  const search::Scratch scratch;
+  search::serve_rank_zero(rank, whole.out, worker_command(), whole.device != "multicore");
 }
 
-void tune_worker() { search::serve_replays(); }
+void tune_worker() { search::serve_requests(); }
 
 }  // namespace acctune::cli

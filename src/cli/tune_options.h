@@ -27,6 +27,11 @@ struct TuneOptions {
   std::filesystem::path out = "acctune-out";
   std::filesystem::path input;  ///< The program's standard input; empty for none.
   std::string check_with;       ///< Another OpenACC compiler and its flags.
+  std::string launcher;         ///< Such as "mpirun -n 4".
+  std::optional<std::string> first;
+  std::optional<std::string> objective;
+  bool fast_math = false;
+  bool no_warm_start = false;
   bool write = false;
   bool keep_candidates = false;
   bool verbose = false;  ///< Also show tune.log as it is written.
@@ -41,6 +46,12 @@ TuneOptions completed(TuneOptions options, const search::ProgramSettings& progra
 
 /// With no files if the program is built already.
 Sources sources_of(const TuneOptions& options);
+
+/// What --exe names, which is looked for on PATH if it is not here. Throws UserError if it is another compiler's.
+std::filesystem::path executable_of(const TuneOptions& options);
+
+/// The numbers that --device lists.
+std::vector<int> listed_gpus(const std::string& device);
 
 /// As search::Runner takes them.
 std::vector<Command> inputs_of(const TuneOptions& options, const std::filesystem::path& scratch);

@@ -39,6 +39,23 @@ std::vector<std::string> reasons_for(const report::Region& region, const ir::Sha
   return report::reasons_for(change);
 }
 
+report::Roofline roofline_of(const search::Roofline& roofline, const report::Region& region) {
+  const auto per_second = [](double amount, Microseconds time) {
+    return amount > 0 ? amount / search::seconds(time) : 0;
+  };
+  const auto share_of = [&](Microseconds time) { return time.count() > 0 ? roofline.floor() / time : 0; };
+  return {.bytes = roofline.demand.bytes(),
+          .operations = roofline.demand.operations(),
+          .is_estimate = roofline.demand.is_estimate,
+          .fits_cache = roofline.fits_cache,
+          .bound = std::string(roofline.bound()),
+          .floor = roofline.floor(),
+          .bytes_per_second = per_second(roofline.demand.bytes(), roofline.memory),
+          .operations_per_second = per_second(roofline.demand.operations(), roofline.compute),
+          .before_share = share_of(region.before),
+          .after_share = share_of(region.after)};
+}
+
 report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning, const TunedSources& sources) {
   const LaunchGroup& after = counterpart(before, tuning.confirmation.groups.database);
   const LaunchGroup& directives = counterpart(before, tuning.confirmation.groups.directives);
@@ -64,6 +81,12 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
   region.trials = finding->trials;
   region.failed_trials = finding->failed_trials;
   region.notes = finding->notes;
+  region.history = finding->history;
+  region.search_end = finding->ending;
+  if (finding->roofline) region.roofline = roofline_of(*finding->roofline, region);
+  region.before_joules = finding->baseline.joules;
+  region.after_joules = finding->best.joules;
+  region.fast_math_error = finding->best.fast_math_error;
   return region;
 }
 
@@ -109,11 +132,15 @@ std::vector<std::string> checks_of(const search::Tuning& tuning) {
         fmt::format("the data of {} variant{} with the baseline's, bit for bit{}", variants, variants == 1 ? "" : "s",
                     rounding > 0 ? fmt::format(" or, after a reduction, to within {:.1e}", rounding) : ""));
   }
+  if (variants > 0 && std::ranges::any_of(tuning.findings, &Finding::tried_fast_math))
+    checks.back() += ", but with fast math only to within check.fast_math_tolerance";
   if (!coverages.empty()) {
     checks.push_back(fmt::format("the baseline with sequential execution ({})", fmt::join(coverages, ", ")));
   }
   if (const size_t words = tuning.confirmation.compared_words; words > 0) {
-    checks.push_back(fmt::format("the program's exit status and output ({} word{})", words, words == 1 ? "" : "s"));
+    checks.push_back(fmt::format("the program's {} ({} word{})",
+                                 tuning.confirmation.saw_the_end ? "exit status and output" : "first output", words,
+                                 words == 1 ? "" : "s"));
   }
   return checks;
 }

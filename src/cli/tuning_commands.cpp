@@ -30,8 +30,14 @@ void add_program_options(CLI::App& command, TuneOptions& options) {
   add_path(command, "--exe", options.executable, "In place of sources, a program built with acctune cc");
   add_path(command, "-p,--build", options.build,
            "A folder whose compile_commands.json gives the sources and their flags");
-  command.add_option("--device", options.device, "By default a GPU if there is one")
+  command
+      .add_option("--device", options.device,
+                  "By default a GPU if there is one; nvidia:0,2 or nvidia:all searches on several")
       ->type_name("auto|nvidia[:N]|multicore");
+  command.add_option("--launcher", options.launcher, "What starts the program, such as 'mpirun -n 4'")
+      ->type_name("'COMMAND'");
+  command.add_option("--first", options.first, "Run only this much of a long program, such as 5s; or all")
+      ->type_name("TIME");
   command.add_option("--config", options.config, "A preset, or a TOML file of settings")
       ->type_name("quick|default|thorough|PATH");
   add_database(command, options.database);
@@ -63,6 +69,9 @@ void add_tune(CLI::App& app, const ForeignWords& foreign) {
       .add_option("--check-with", options->check_with,
                   "Keep in the patch only what is right and no slower with this compiler")
       ->type_name("'COMMAND'");
+  command.add_option("--objective", options->objective, "What to make least (default time)")->type_name("time|energy");
+  command.add_flag("--fast-math", options->fast_math, "Let the database's schedules approximate, and report the error");
+  command.add_flag("--no-warm-start", options->no_warm_start, "Do not begin from what won elsewhere");
   command.add_flag("--write", options->write, "Also write the tuned directives into the sources");
   command.add_flag("--keep-candidates", options->keep_candidates, "Also keep the runners-up, in OUT/candidates");
   command.add_flag("--verbose", options->verbose, "Show every trial");
@@ -72,6 +81,7 @@ void add_tune(CLI::App& app, const ForeignWords& foreign) {
                  "  acctune tune solver.c -- 4096 100\n"
                  "  acctune tune --budget 5m --write -DN=512 -Iinclude main.c solver.c\n"
                  "  acctune tune --exe build/solver --stdin case.txt\n"
+                 "  acctune tune --launcher 'mpirun -n 4' --first 5s --exe build/solver\n"
                  "  acctune tune -p build --check-with 'nvc -acc -O3' -- input.dat");
   command.callback([options, &foreign] {
     take_foreign_words(foreign, *options);

@@ -14,14 +14,16 @@ KernelCode generate(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   constexpr size_t kDigits = 12;
   LoweredKernel lowered = lower(kernel, schedule, facts, target, options);
   // The entry is named after the text, which is written only once: that can take milliseconds of a program's time.
-  const std::string stand_in = kernel.name + '_' + std::string(kDigits, '#');
+  const std::string name = schedule.fast_math ? kernel.name + "_fast_math" : kernel.name;
+  const std::string stand_in = name + '_' + std::string(kDigits, '#');
   std::string source = emit(lowered, stand_in, target);
-  const std::string entry = fmt::format("{}_{}", kernel.name, content_hash(source).substr(0, kDigits));
+  const std::string entry = fmt::format("{}_{}", name, content_hash(source).substr(0, kDigits));
   for (size_t at = source.find(stand_in); at != std::string::npos; at = source.find(stand_in, at))
     source.replace(at, entry.size(), entry);
   return {.entry = entry,
           .source = std::move(source),
           .threads = lowered.threads,
+          .fast_math = schedule.fast_math,
           .fault_sites = std::move(lowered.fault_sites),
           .signature = std::make_shared<const Signature>(std::move(lowered.signature))};
 }

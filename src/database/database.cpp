@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "database/schema.h"
+#include "support/error.h"
 #include "support/files.h"
 
 namespace acctune::database {
@@ -22,6 +23,14 @@ std::int64_t find_problem(const Connection& connection, const Key& key) {
 
 Database::Database(const std::filesystem::path& file, IfMissing if_missing) : connection_(file, if_missing, kPatience) {
   ensure_schema(connection_);
+}
+
+void Database::require_whole() const {
+  connection_.query("PRAGMA quick_check(1)", {}, [&](Row& row) {
+    if (row.text() == "ok") return;
+    throw UserError("the tuning database " + connection_.file().string() + " is damaged",
+                    "It is left as it is. Move it away, or name another with --db.");
+  });
 }
 
 std::vector<Key> Database::keys() const {

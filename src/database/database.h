@@ -19,6 +19,9 @@ class Database {
 
   Database(const std::filesystem::path& file, IfMissing if_missing);
 
+  /// Reads all of the file, since damage may lie where nothing else looks until after it has written.
+  void require_whole() const;
+
   /// Everything that has a trial or a winner, in order of key.
   std::vector<Key> keys() const;
   std::vector<Trial> trials(const Key& key) const;

@@ -53,6 +53,9 @@ struct Winner {
   bool operator==(const Winner&) const = default;
 };
 
+/// Its results are approximate, so it is only for those who asked for that.
+inline bool uses_fast_math(const Winner& winner) { return winner.schedule.find("fast-math") != std::string::npos; }
+
 struct RewrittenSource {
   ir::SourceFile file;
   std::string text;  ///< Empty if no directive changed.

@@ -34,6 +34,22 @@ std::string aligned(const std::vector<Row>& rows) {
   return text;
 }
 
+std::vector<Row> roofline_table(const Report& report) {
+  std::vector<Row> rows = {{"Roofline", "Bytes", "Operations", "Bound by", "Floor", "Before", "Database"}};
+  for (const Region& region : report.regions) {
+    if (!region.roofline) continue;
+    const Roofline& roofline = *region.roofline;
+    const auto percent = [&](double share) {
+      return fmt::format("{}{:.0f}%", roofline.is_estimate ? "~" : "", 100 * share);
+    };
+    const bool may_pass = roofline.fits_cache && roofline.bound == "memory";
+    rows.push_back({place_of(region), format_bytes(Bytes(static_cast<std::uint64_t>(roofline.bytes))),
+                    fmt::format("{:.3g}", roofline.operations), may_pass ? "memory, unless cached" : roofline.bound,
+                    format_time(roofline.floor), percent(roofline.before_share), percent(roofline.after_share)});
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string left_aligned(const std::vector<Row>& rows, std::string_view indent) {
@@ -50,6 +66,7 @@ std::string left_aligned(const std::vector<Row>& rows, std::string_view indent) 
 
 std::string to_table(const Report& report) {
   std::string text = fmt::format("Device: {}\n\n{}\n", device_label(report), aligned(time_table(report)));
+  if (const std::vector<Row> rows = roofline_table(report); rows.size() > 1) text += aligned(rows) + '\n';
   if (!report.placement.empty() || !report.advice.empty())
     text += aligned(transfer_table(report, kMostTransfers)) + '\n';
   if (!report.other_builds.empty()) {
@@ -59,6 +76,14 @@ std::string to_table(const Report& report) {
   for (const std::string& sentence : summary(report)) text += sentence + '\n';
   for (const std::string& sentence : placement_summary(report)) text += sentence + '\n';
   for (const std::string& note : region_notes(report, [](const Region&) { return true; })) text += note + '\n';
+  for (const Region& region : report.regions) {
+    if (region.before_joules > 0)
+      text += fmt::format("{}: {:.3g} J a launch, from {:.3g} J\n", place_of(region), region.after_joules,
+                          region.before_joules);
+    if (region.fast_math_error)
+      text += fmt::format("{}: fast math changed its results by a relative {:.1e}\n", place_of(region),
+                          *region.fast_math_error);
+  }
   for (const std::string& note : report.notes) text += note + '\n';
   return printable(text);
 }

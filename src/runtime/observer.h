@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -62,6 +63,8 @@ class Observer {
   virtual bool needs_fixed_addresses() const = 0;
 
   virtual void device_started(const DeviceInfo& device) = 0;
+  /// Before each compute construct, with the active time so far. A status ends the program there.
+  virtual std::optional<int> before_construct(Microseconds /*active*/) { return std::nullopt; }
   virtual void before_launch(const ObservedLaunch& launch) = 0;
   virtual void after_launch(const ObservedLaunch& launch, Microseconds device_time) = 0;
   /// Its time is measured only if launches are watched.

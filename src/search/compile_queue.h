@@ -1,15 +1,14 @@
-// Compiles variants on other threads while the caller measures those that are ready.
+// Compiles variants in other processes while the caller measures those that are ready.
 #pragma once
 
+#include <deque>
 #include <filesystem>
-#include <future>
-#include <list>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "codegen/generate.h"
-#include "search/deadline.h"
+#include "search/replay/worker.h"
 
 namespace acctune::search {
 
@@ -20,48 +19,60 @@ struct CompileJob {
 
 struct CompileResult {
   size_t tag = 0;
-  std::string binary;  ///< The file that holds it; empty if the compiler refused.
+  std::string binary;       ///< The file that holds it; empty if the compiler refused.
+  std::string fingerprint;  ///< See fingerprint_of.
   std::string error;
-  Microseconds time{};  ///< That its whole batch took.
 };
 
+/// Members that wait throw UserError if there is no compiler, or no room for what it makes.
 class CompileQueue {
  public:
-  /// Binaries are written into `folder`.
-  CompileQueue(std::filesystem::path folder, const codegen::Target& target);
+  /// Binaries are written into `folder`, which every site must see.
+  CompileQueue(std::filesystem::path folder, const codegen::Target& target, std::span<const Site> sites);
 
-  /// How many batches are worth compiling at once.
-  size_t threads() const { return threads_; }
+  /// How many batches are compiled at once.
+  size_t width() const { return compilers_.size(); }
+  bool has_room() const;
+  bool is_empty() const;
+  std::vector<const Worker*> workers() const;
 
-  /// Starts a thread that makes one binary of the jobs, since a compiler takes longer to start than to do a kernel.
+  /// Makes one binary of the jobs, since a compiler takes longer to start than to do a kernel. Code that was compiled
+  /// before is not compiled again.
   void submit(std::vector<CompileJob> batch);
-  /// The results of the batches that are done, waiting up to `patience` for the first.
-  std::vector<CompileResult> take(Microseconds patience);
-  /// Those of all batches.
+  /// The results that are ready now.
+  std::vector<CompileResult> take();
+  /// Waits for all.
   std::vector<CompileResult> take_all();
   /// The tags of each batch that has been compiling for longer than `limit`.
   std::vector<std::vector<size_t>> overdue(Microseconds limit) const;
-  /// Forgets the batches under way. A compiler cannot be stopped, so the destructor still waits for them.
-  void abandon() { abandoned_.splice(abandoned_.end(), batches_); }
+  /// Stops the compilations under way.
+  void abandon();
 
-  /// Compiles other text on this thread. Returns the file.
+  /// Compiles other text, or finds it in the kernel cache. Returns the file. The queue must be empty.
   std::string compile_text(const std::string& source);
 
  private:
-  struct Batch {
-    std::vector<size_t> tags;
+  struct Compiler {
+    explicit Compiler(const Site& site) : worker(site) {}
+
+    Worker worker;
+    std::vector<CompileJob> batch;
+    std::string file;
     Stopwatch age;
-    std::future<std::vector<CompileResult>> results;
   };
 
   std::string new_file();
+  void start(Compiler& compiler, std::vector<CompileJob> batch);
+  void finish(Compiler& compiler, const Reply& reply);
+  void start_waiting();
 
   std::filesystem::path folder_;
   codegen::Target target_;
-  size_t threads_;
+  std::deque<Compiler> compilers_;
+  std::deque<std::vector<CompileJob>> waiting_;
+  std::vector<CompileResult> ready_;
+  std::map<std::string, CompileResult> by_entry_;
   size_t files_ = 0;
-  std::list<Batch> batches_;
-  std::list<Batch> abandoned_;
 };
 
 }  // namespace acctune::search

@@ -66,11 +66,13 @@ struct Contender {
   std::vector<runtime::TransferSite> transfers;
   Times active;
   Times wall;
+  Times device_start;
   Bytes transferred;
 
   void add(const ProgramRun& run) {
     active.push_back(run.profile->times.active);
     wall.push_back(run.wall - run.profile->times.jit);
+    device_start.push_back(run.profile->times.device_start);
     transferred = run.profile->transferred;
   }
 };
@@ -96,6 +98,7 @@ class Confirmer {
 
   Confirmation run(const Deadline& deadline) {
     result_.agrees = true;
+    result_.saw_the_end = !runner_.cuts_runs();
     if (plan_.rounds > 1) untuned_.groups = groups_of(run_untuned({.times_launches = true}));
     for (const runtime::LaunchGroup& loop : plan_.host_loops) untuned_.groups.emplace(loop.id, loop);
     untuned_.add(run_untuned({}));
@@ -159,7 +162,9 @@ class Confirmer {
 
   /// Winners whose data was not compared bit for bit are suspected first.
   void retreat(Contender& contender, const std::string& why) {
-    const auto is_inexact = [](const Finding& finding) { return finding.is_order_dependent || finding.rounding > 0; };
+    const auto is_inexact = [&](const Finding& finding) {
+      return finding.is_order_dependent || finding.rounding > 0 || (finding.*contender.choice).fast_math_error;
+    };
     if (put_back_if(contender, why, is_inexact) || drop_placement(contender, why)) return;
     if (put_back_if(contender, why, [](const Finding&) { return true; })) return;
     result_.agrees = false;
@@ -267,13 +272,17 @@ class Confirmer {
     const bool loses = tuned.schedule != untuned.schedule && is_slower(tuned.median, untuned.median);
     const auto finding = std::ranges::find(findings_, untuned.id, &Finding::group);
     if (finding == findings_.end()) {
-      if (loses) pin_default(untuned);
+      const bool is_skipped = tuned.schedule != untuned.schedule &&
+                              rule_for(settings_, untuned.file, untuned.line) != nullptr &&
+                              survey_.left_out.contains(untuned.id);
+      if (loses || is_skipped) pin_default(untuned);
       return;
     }
+    if (finding->is_pinned) return;
     if (loses && is_changed(*finding, database_)) put_back(*finding, database_, kSlowerInProgram);
     const auto standard = directives_.groups.find(untuned.id);
     if (!is_changed(*finding, directives_) || standard == directives_.groups.end()) return;
-    if (finding->best.schedule != finding->standard.schedule &&
+    if (!settings_.saves_energy && finding->best.schedule != finding->standard.schedule &&
         is_slower(std::min(tuned.median, untuned.median), standard->second.median)) {
       finding->best = finding->standard;
       database_.is_ready = false;
@@ -284,7 +293,7 @@ class Confirmer {
   bool put_back_slower_kernels() {
     put_back_if(directives_, kSlowerInProgram, [&](const Finding& finding) {
       const KernelId& kernel = finding.group.kernel;
-      return is_slower(time_of(directives_.groups, kernel), time_of(untuned_.groups, kernel));
+      return !finding.is_pinned && is_slower(time_of(directives_.groups, kernel), time_of(untuned_.groups, kernel));
     });
     for (const auto& [id, tuned] : database_.groups) {
       if (const auto untuned = untuned_.groups.find(id); untuned != untuned_.groups.end()) {
@@ -297,7 +306,9 @@ class Confirmer {
   bool seems_slower(const Contender& contender, Times Contender::* measure) const {
     const Times& tuned = contender.*measure;
     const Times& untuned = untuned_.*measure;
+    // The user may pin a schedule that is slower.
     return !contender.is_untuned && changes_anything(contender) &&
+           std::ranges::none_of(findings_, &Finding::is_pinned) &&
            std::ranges::min(tuned) > std::ranges::max(untuned) &&
            median(tuned) > median(untuned) * (1 + settings_.allowed_slowdown);
   }
@@ -340,6 +351,15 @@ class Confirmer {
     return database_.is_ready && directives_.is_ready;
   }
 
+  Microseconds kernel_time(const Contender& contender) const {
+    Microseconds time{};
+    for (const auto& [id, group] : contender.groups) {
+      if (&contender != &untuned_ || std::ranges::count(plan_.host_loops, id, &runtime::LaunchGroup::id) == 0)
+        time += group.total;
+    }
+    return time;
+  }
+
   Confirmation summary() {
     // With the same schedules, any difference in time is noise.
     const bool database_matters =
@@ -353,6 +373,10 @@ class Confirmer {
     result_.groups = {untuned_.groups, database.groups, directives.groups};
     result_.active = {median(untuned_.active), median(database.active), median(directives.active)};
     result_.wall = {median(untuned_.wall), median(database.wall), median(directives.wall)};
+    result_.device_start = {median(untuned_.device_start), median(database.device_start),
+                            median(directives.device_start)};
+    result_.active_runs = {untuned_.active, database.active, directives.active};
+    result_.kernels = {kernel_time(untuned_), kernel_time(database), kernel_time(directives)};
     result_.transferred = {untuned_.transferred, database.transferred, directives.transferred};
     result_.transfers = {untuned_.transfers, database.transfers, directives.transfers};
     result_.has_plan = database_.is_placed;

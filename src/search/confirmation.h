@@ -25,13 +25,17 @@ struct Confirmation {
   ByVersion<std::map<runtime::GroupId, runtime::LaunchGroup>> groups;
   ByVersion<Microseconds> active;  ///< Medians, of the runs that did not.
   ByVersion<Microseconds> wall;
+  ByVersion<Microseconds> device_start;
+  ByVersion<std::vector<Microseconds>> active_runs;
+  ByVersion<Microseconds> kernels;  ///< The sum of all launches, in the run that timed them.
   ByVersion<Bytes> transferred;
   std::vector<database::Winner> winners;                    ///< The records that were confirmed.
   ByVersion<std::vector<runtime::TransferSite>> transfers;  ///< Of the runs that timed each launch.
   bool has_plan = false;                                    ///< The placement plan is among the winners.
   std::vector<ir::StatementEdit> statements;                ///< The placement that the rewritten sources have.
   int rounds = 0;
-  bool agrees = false;  ///< In exit status and output.
+  bool saw_the_end = true;  ///< False if the runs were ended early.
+  bool agrees = false;      ///< In exit status and output.
   size_t compared_words = 0;
   std::vector<std::string> notes;
 };

@@ -24,7 +24,7 @@ void compromise(std::span<Finding> findings, double least_gain) {
   std::map<runtime::KernelId, Sizes> by_kernel;
   for (Finding& finding : findings) by_kernel[finding.group.kernel].push_back(&finding);
   for (const auto& [kernel, sizes] : by_kernel) {
-    if (sizes.size() == 1) continue;
+    if (sizes.size() == 1 || sizes.front()->is_pinned) continue;
     Finding& first = *sizes.front();
     first.standard = first.baseline;
     Microseconds to_beat = total_time(sizes, first.baseline) * (1 - least_gain);

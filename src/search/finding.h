@@ -9,6 +9,7 @@
 #include "database/records.h"
 #include "ir/directive_edits.h"
 #include "runtime/capture/profile.h"
+#include "search/roofline/roofline.h"
 
 namespace acctune::search {
 
@@ -17,6 +18,13 @@ struct Choice {
   Microseconds time{};  ///< Of a replayed launch.
   /// What makes it the default. Unset if it is the default already, or if standard directives cannot say it.
   std::optional<ir::DirectiveEdits> edits;
+  double joules = 0;                      ///< Of a launch, if that was measured.
+  std::optional<double> fast_math_error;  ///< If it uses fast math: the largest relative error in what it wrote.
+};
+
+struct LoopName {
+  std::string counter;
+  int line = 0;
 };
 
 /// What the search found for one captured launch.
@@ -37,6 +45,15 @@ struct Finding {
   double rounding = 0;      ///< The relative difference that reductions were allowed in that.
   double sequential_coverage = 0;
   bool is_order_dependent = false;
+  std::vector<LoopName> loops;  ///< By id.
+  bool is_pinned = false;       ///< The user chose `best`.
+  bool tried_fast_math = false;
+  bool wants_time = false;  ///< The search had not ended by itself.
+  std::string ending;       ///< Why it ended.
+  Microseconds searching_time{};
+  std::vector<Microseconds> history;  ///< Of this run's trials, in order; 0 for one that failed.
+  std::string code;                   ///< Of the search's best.
+  std::optional<Roofline> roofline;
   std::vector<std::string> notes;
 };
 

@@ -1,6 +1,5 @@
 #include "search/interruption.h"
 
-#include <atomic>
 #include <csignal>
 
 namespace acctune::search {
@@ -15,7 +14,12 @@ void catch_interruptions() {
   action.sa_handler = [](int) { interrupted = true; };
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
+  struct sigaction before{};
+  ::sigaction(SIGHUP, nullptr, &before);
+  if (before.sa_handler != SIG_IGN) ::sigaction(SIGHUP, &action, nullptr);  // nohup ignores it.
 }
+
+const std::atomic<bool>& interruption_flag() { return interrupted; }
 
 void throw_if_interrupted() {
   if (interrupted) throw Interrupted();

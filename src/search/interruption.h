@@ -1,5 +1,7 @@
-// Turns Ctrl-C and SIGTERM into an exception, so that finished trials are saved and captures are removed.
+// Turns Ctrl-C, SIGTERM and SIGHUP into an exception, so that finished trials are saved and captures are removed.
 #pragma once
+
+#include <atomic>
 
 #include "support/error.h"
 
@@ -15,5 +17,8 @@ class Interrupted : public std::runtime_error {
 void catch_interruptions();
 
 void throw_if_interrupted();
+
+/// For Command::abandon.
+const std::atomic<bool>& interruption_flag();
 
 }  // namespace acctune::search

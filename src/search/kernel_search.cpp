@@ -4,13 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "codegen/launch.h"
 #include "search/baseline_check.h"
-#include "search/deadline.h"
-#include "search/interruption.h"
-#include "search/replay/bench.h"
-#include "search/statistics.h"
-#include "search/trials.h"
+#include "search/finals.h"
+#include "search/roofline/demand.h"
 
 namespace acctune::search {
 namespace {
@@ -18,93 +14,132 @@ namespace {
 using database::Verdict;
 using namespace std::chrono_literals;
 
-constexpr Microseconds kSavingInterval = 2s;
-/// A compiler cannot be stopped, and a few such batches would soon hold all its threads.
+/// Saving trials may take this share of the time. What is not saved is lost to a SIGKILL.
+constexpr double kSavingShare = 0.03;
+/// A few batches that take this long would soon hold all the compilers.
 constexpr Microseconds kSlowCompile = 1500ms;
-constexpr Microseconds kRaceTime = 400ms;
-constexpr double kLeastRaceRounds = 4;
 /// The model knows nothing at first, so few schedules are chosen before any result is in.
 constexpr size_t kFirstProposals = 6;
 constexpr size_t kLongestDetail = 2000;
 
 /// Drawing the pool takes time too, and a short search tries only the best-predicted of it.
 size_t pool_size_for(const Settings& settings, Microseconds allowed) {
-  constexpr double kCandidatesPerSecond = 1000;
+  constexpr double kCandidatesPerSecond = 2000;
   return static_cast<size_t>(std::min(static_cast<double>(settings.pool), kCandidatesPerSecond * seconds(allowed)));
+}
+
+Finding blank_finding(const Problem& problem) {
+  const Choice untuned{problem.group().schedule, problem.group().median};
+  std::vector<LoopName> loops;
+  for (const codegen::LoopAnalysis& loop : problem.kernel().analysis->loops)
+    loops.push_back({problem.kernel().region.code[loop.header.counter].name, loop.position.line});
+  return {.group = problem.group().id,
+          .key = problem.key(),
+          .place = place_of(problem.group()),
+          .baseline = untuned,
+          .best = untuned,
+          .standard = untuned,
+          .launches = problem.group().launches,
+          .is_order_dependent = problem.kernel().is_order_dependent,
+          .loops = std::move(loops)};
 }
 
 class KernelSearch {
  public:
-  KernelSearch(const Workshop& workshop, const Problem& problem, Microseconds allowed)
-      : workshop_(workshop),
+  KernelSearch(const Campaign& campaign, const Problem& problem, Microseconds allowed, const Finding* earlier)
+      : campaign_(campaign),
         problem_(problem),
         allowed_(allowed),
         deadline_(allowed),
-        trials_(workshop, problem, pool_size_for(workshop.settings, allowed)),
-        finding_{.group = problem.group().id,
-                 .key = problem.key(),
-                 .place = place_of(problem.group()),
-                 .launches = problem.group().launches,
-                 .is_order_dependent = problem.kernel().is_order_dependent} {}
+        is_resumed_(earlier != nullptr),
+        finding_(is_resumed_ ? *earlier : blank_finding(problem)) {}
+  KernelSearch(const KernelSearch&) = delete;
+  KernelSearch& operator=(const KernelSearch&) = delete;
 
-  Finding run(const std::string& profile, size_t group) {
-    log(fmt::format("shape {}, {} schedules, {} tried before, {:.1f} s allowed",
-                    database::shape_text(problem_.key().shape), trials_.pool_size(), trials_.earlier_count(),
-                    seconds(allowed_)));
-    if (open(profile, group)) {
-      try {
-        explore();
-        choose_winners();
-      } catch (const Interrupted&) {
-        trials_.save();
-        throw;
-      } catch (const UserError& error) {
-        note("the search ended early: " + error.diagnostic().message);
-      }
+  /// A request that is still out would answer the next search's.
+  ~KernelSearch() {
+    compiler_.abandon();
+    for (const Bench& bench : benches_) {
+      if (bench.worker().is_busy()) bench.worker().stop();
     }
-    workshop_.compiler.abandon();
-    trials_.save();
-    finding_.trials = static_cast<int>(trials_.count());
-    for (const size_t entry : trials_.ranking()) finding_.times[trials_[entry].text] = trials_[entry].trial->time;
-    return std::move(finding_);
+  }
+
+  Finding run(const std::string& profile) {
+    finding_.wants_time = false;
+    if (!open(profile)) return std::move(finding_);
+    try {
+      if (!is_sequential_) return conclude();
+      if (pin_ != nullptr) {
+        try_pin();
+      } else {
+        explore();
+        hold_finals(campaign_, *trials_, *pipeline_, benches_.front(), deadline_.left(), finding_);
+        if (!problem_.kernel().region.site.editable)
+          note("its directive comes from a macro, so it is left as it is and tuned through the database only");
+      }
+    } catch (const UserError& error) {
+      note("the search ended early: " + error.diagnostic().message);
+    } catch (...) {
+      trials_->save();
+      throw;
+    }
+    return conclude();
   }
 
  private:
-  void log(const std::string& line) const { workshop_.listener.log(finding_.place + ": " + line); }
+  void log(const std::string& line) const { campaign_.listener.log(finding_.place + ": " + line); }
 
   void note(const std::string& line) {
     log(line);
-    finding_.notes.push_back(line);
+    if (std::ranges::count(finding_.notes, line) == 0) finding_.notes.push_back(line);
   }
 
-  codegen::KernelCode generate(const ir::Schedule& schedule, const codegen::CodeOptions& options = {}) const {
-    const codegen::Situation& situation = problem_.situation();
-    return codegen::generate(situation.kernel, schedule, situation.facts_for(schedule), situation.target, options);
+  Finding conclude() {
+    trials_->save();
+    finding_.trials = static_cast<int>(trials_->count());
+    for (const size_t entry : trials_->ranking())
+      finding_.times[(*trials_)[entry].text] = (*trials_)[entry].trial->time;
+    finding_.code = problem_.generate(ir::parse_schedule(finding_.best.schedule)).source;
+    return std::move(finding_);
   }
 
-  /// On a CPU the compiler would take the processors from the variant that is being timed.
-  bool can_overlap() const { return problem_.situation().target.kind == codegen::TargetKind::Cuda; }
-
-  Variant variant(size_t entry) { return {trials_[entry].text, trials_[entry].binary}; }
-
-  /// Loads the capture and checks the baseline. Returns whether it is fit to compare variants with.
-  bool open(const std::string& profile, size_t group) {
-    Entry& baseline = trials_[0];
-    finding_.baseline = finding_.best = finding_.standard = {baseline.text, problem_.group().median};
-    const Microseconds check_time = allowed_ * workshop_.settings.sequential_share;
-    const auto check = finding_.is_order_dependent ? std::nullopt : plan_sequential_check(problem_, check_time);
-    std::vector<CompileJob> jobs = {{0, generate(baseline.schedule)}};
-    if (check) jobs.push_back({1, generate({}, *check)});
-    workshop_.compiler.submit(std::move(jobs));
-    const std::vector<CompileResult> compiled = workshop_.compiler.take_all();
-    for (const CompileResult& result : compiled) {
+  /// The baseline, and then the sequential code and the baseline with fast math, as far as they are wanted.
+  std::map<size_t, CompileResult> compile_references(const std::optional<codegen::CodeOptions>& check) {
+    compiler_.submit({{kBaseline, problem_.generate(baseline_)}});
+    if (check) compiler_.submit({{kSequential, problem_.generate({}, *check)}});
+    if (settings_.fast_math && problem_.can_approximate())
+      compiler_.submit({{kApproximate, problem_.generate(approximate())}});
+    std::map<size_t, CompileResult> compiled;
+    for (CompileResult& result : compiler_.take_all()) {
       if (result.binary.empty()) throw UserError(result.error);
+      compiled[result.tag] = std::move(result);
     }
-    baseline.binary = compiled[0].binary;
+    return compiled;
+  }
 
-    bench_.emplace(workshop_.worker, Open{profile, group, variant(0), workshop_.comparer}, problem_.group().median,
-                   problem_.group().footprint);
-    const Reply& reference = bench_->reference();
+  ir::Schedule approximate() const {
+    ir::Schedule schedule = baseline_;
+    schedule.fast_math = true;
+    return schedule;
+  }
+
+  /// Loads the capture and checks the baseline. Returns whether it repeats itself, and there are then trials.
+  bool open(const std::string& profile) {
+    const Microseconds check_time = allowed_ * settings_.sequential_share;
+    const auto check =
+        finding_.is_order_dependent || is_resumed_ ? std::nullopt : plan_sequential_check(problem_, check_time);
+    const std::map<size_t, CompileResult> compiled = compile_references(check);
+    const Variant baseline{ir::to_string(baseline_), compiled.at(kBaseline).binary};
+    for (Workshop::Station& station : campaign_.workshop.stations()) {
+      benches_.emplace_back(station.worker,
+                            Open{profile, problem_.index(), baseline, campaign_.workshop.comparer(), station.device,
+                                 settings_.fast_math ? settings_.fast_math_tolerance : 0},
+                            problem_);
+    }
+    std::vector<Candidate> pool =
+        schedule_space(problem_.situation(), pin_ != nullptr ? 1 : pool_size_for(settings_, allowed_), settings_.seed);
+
+    const Reply& reference = benches_.front().reference();
     if (reference.verdict == Verdict::Wrong) {
       note(fmt::format("left as it is, since it has a race: run twice on the same data, {}", reference.detail));
       return false;
@@ -113,213 +148,196 @@ class KernelSearch {
     log(fmt::format("loaded {} bytes; timing {} ({})", problem_.group().footprint.count(),
                     reference.cold ? "cold" : "warm", reference.detail));
     finding_.rounding = reference.rounding;
-    record(0, {.times = reference.times});
-    finding_.baseline = finding_.best = finding_.standard = {baseline.text, baseline.trial->time};
+    place_on_roofline();
+    finding_.tried_fast_math = compiled.contains(kApproximate) && tolerates_fast_math(compiled.at(kApproximate));
+    // A CPU's times and limits vary too much to stop by.
+    trials_.emplace(campaign_, problem_, std::move(pool), finding_.tried_fast_math,
+                    problem_.is_on_gpu() ? finding_.roofline : std::nullopt);
+    log(fmt::format("shape {}, {} schedules, {} tried before, {:.1f} s allowed",
+                    database::shape_text(problem_.key().shape), trials_->pool_size(), trials_->count(),
+                    seconds(allowed_)));
+    (*trials_)[0].binary = baseline.binary;
+    record(0, {.times = reference.times}, &benches_.front());
+    if (!is_resumed_)
+      finding_.baseline = finding_.best = finding_.standard = {baseline.schedule, reference.times[0][0]};
+    pipeline_.emplace(
+        problem_, *trials_, compiler_, usable_benches(), compiled.at(kBaseline),
+        [this](size_t entry, Reply reply, const Bench* bench) { record(entry, std::move(reply), bench); });
 
-    if (can_overlap()) supply_compiler();
-    if (check)
-      return agrees_with_sequential({{ir::to_string(ir::Schedule{}), compiled[1].binary}, check->sampled, check_time});
-    note(finding_.is_order_dependent
-             ? "order-dependent, so it was checked only by the program's output"
-             : "not compared with sequential execution, which would take too long; a larger budget may allow it");
+    if (check) {
+      if (problem_.is_on_gpu() && pin_ == nullptr)
+        while (supply_compiler()) {
+        }
+      check_sequential({{ir::to_string(ir::Schedule{}), compiled.at(kSequential).binary}, check->sampled, check_time});
+    } else if (!is_resumed_) {
+      note(finding_.is_order_dependent
+               ? "order-dependent, so it was checked only by the program's output"
+               : "not compared with sequential execution, which would take too long; a larger budget may allow it");
+    }
     return true;
   }
 
-  bool agrees_with_sequential(const CheckSequential& request) {
-    const Reply reply = bench_->ask(request, request.allowed);
-    if (reply.verdict == Verdict::Wrong) {
+  std::vector<Bench*> usable_benches() {
+    std::vector<Bench*> usable;
+    for (Bench& bench : benches_) {
+      const Reply& reference = bench.reference();
+      if (reference.verdict == Verdict::Verified) {
+        usable.push_back(&bench);
+      } else {
+        note(fmt::format("{} took no part in the search: {}", bench.name(), reference.detail));
+      }
+    }
+    return usable;
+  }
+
+  void place_on_roofline() {
+    const std::optional<DeviceLimits>& limits = campaign_.workshop.limits();
+    if (!limits) return;
+    const Roofline& roofline = finding_.roofline.emplace(demand_of(problem_.situation(), problem_.group().footprint),
+                                                         *limits, problem_.situation().target.last_level_cache);
+    log(fmt::format("{:.4g} bytes and {:.4g} operations{}: the {} roof is at {:.1f} us", roofline.demand.bytes(),
+                    roofline.demand.operations(), roofline.demand.is_estimate ? ", estimated" : "", roofline.bound(),
+                    roofline.floor().count()));
+  }
+
+  bool tolerates_fast_math(const CompileResult& compiled) {
+    const Reply reply = benches_.front().ask(Measure{{ir::to_string(approximate()), compiled.binary}});
+    if (reply.verdict != Verdict::Verified) note("fast math is not used, since with it " + reply.detail);
+    return reply.verdict == Verdict::Verified;
+  }
+
+  void check_sequential(const CheckSequential& request) {
+    const Reply reply = benches_.front().ask(request, request.allowed);
+    is_sequential_ = reply.verdict != Verdict::Wrong;
+    if (!is_sequential_) {
       note(fmt::format("left as it is, since it has a race{}: run sequentially, {}",
                        finding_.rounding > 0 ? " or a sum that cancels" : "", reply.detail));
-      return false;
-    }
-    if (reply.verdict != Verdict::Verified) {
+    } else if (reply.verdict != Verdict::Verified) {
       note(fmt::format("not compared with sequential execution ({}: {})", to_string(reply.verdict), reply.detail));
-      return true;
+    } else {
+      finding_.sequential_coverage = reply.coverage;
+      log(fmt::format("equal to sequential execution in {:.3g}% of the iterations", 100 * reply.coverage));
     }
-    finding_.sequential_coverage = reply.coverage;
-    log(fmt::format("equal to sequential execution in {:.3g}% of the iterations", 100 * reply.coverage));
-    return true;
   }
 
-  void record(size_t entry, Reply reply) {
+  void record(size_t index, Reply reply, const Bench* bench) {
+    Entry& entry = (*trials_)[index];
     const bool verified = reply.verdict == Verdict::Verified;
+    const bool is_new = !entry.trial && (index != 0 || !is_resumed_);
     const Microseconds time = verified ? reply.times[0][0] : Microseconds();
     reply.detail.resize(std::min(reply.detail.size(), kLongestDetail));
-    trials_[entry].is_measured = true;
-    trials_.record(entry, reply.verdict, time, verified ? "" : reply.detail);
+    entry.is_measured = true;
+    entry.error = reply.error;
+    trials_->record(index, reply.verdict, time, verified ? "" : reply.detail);
+    if (is_new) finding_.history.push_back(time);
     if (!verified && reply.verdict != Verdict::Spilled) ++finding_.failed_trials;
-    if (verified && entry != 0 && !finding_.is_order_dependent) ++finding_.compared_trials;
-    log(fmt::format("#{:<3} {:>12} {} {}{}", trials_.count(),
+    if (verified && index != 0 && !finding_.is_order_dependent && (is_new || !is_resumed_)) ++finding_.compared_trials;
+    if (bench != nullptr && benches_.size() > 1)
+      reply.detail += (reply.detail.empty() ? "on " : "; on ") + bench->name();
+    log(fmt::format("{:<5} {:>12} {} {}{}", is_new ? fmt::format("#{}", trials_->count()) : "again",
                     verified ? fmt::format("{:.1f} us", time.count()) : std::string(to_string(reply.verdict)),
-                    trials_[entry].is_standard ? '*' : ' ', trials_[entry].text,
-                    reply.detail.empty() ? "" : "  [" + reply.detail + ']'));
-    workshop_.listener.searched(finding_.place, static_cast<int>(trials_.count()), trials_[0].trial->time,
-                                trials_.best_time(false));
+                    entry.is_standard ? '*' : ' ', entry.text, reply.detail.empty() ? "" : "  [" + reply.detail + ']'));
+    campaign_.listener.searched(finding_.place, static_cast<int>(trials_->count()), (*trials_)[0].trial->time,
+                                trials_->best_time(false));
   }
 
-  /// Nullopt if the entry needs no compiling, because it failed already or is the same launch as another.
-  std::optional<CompileJob> prepare(size_t entry) {
-    const ir::Schedule& schedule = trials_[entry].schedule;
-    try {
-      codegen::KernelCode code = generate(schedule);
-      const codegen::Situation& situation = problem_.situation();
-      const std::int64_t gangs = codegen::geometry_of(code, schedule, situation.arguments, situation.target).gangs;
-      const Entry& twin = trials_[by_launch_.try_emplace({code.entry, gangs}, entry).first->second];
-      if (!twin.is_measured) return CompileJob{entry, std::move(code)};
-      trials_[entry].binary = twin.binary;
-      trials_[entry].is_measured = true;
-      trials_.record(entry, twin.trial->verdict, twin.trial->time, twin.trial->detail);
-      log(fmt::format("'{}' is the same launch as '{}'", trials_[entry].text, twin.text));
-    } catch (const UserError& error) {
-      record(entry, {Verdict::NotCompiled, error.diagnostic().message});
-    } catch (const InternalError& error) {
-      record(entry, {Verdict::NotCompiled, error.what()});
+  void try_pin() {
+    const ir::Schedule schedule = ir::parse_schedule(pin_->pin);
+    const std::string rule = to_string(pin_->position);
+    const std::optional<size_t> index = trials_->entry_for(schedule);
+    if (!index) {
+      note(fmt::format("the schedule that {} pins cannot be used: {}", rule,
+                       codegen::why_illegal(problem_.situation(), schedule).value_or("it needs --fast-math")));
+      return;
     }
-    return std::nullopt;
-  }
-
-  void measure(const CompileResult& compiled) {
-    Entry& entry = trials_[compiled.tag];
-    entry.binary = compiled.binary;
-    if (compiled.time > kSlowCompile)
-      log(fmt::format("{:.1f} s to compile the batch of {}", seconds(compiled.time), entry.text));
-    record(compiled.tag, entry.binary.empty()
-                             ? Reply{Verdict::NotCompiled, compiled.error}
-                             : bench_->ask(Measure{variant(compiled.tag), trials_.best_time(entry.is_standard)}));
-  }
-
-  /// Keeps the compiler supplied, up to the number of schedules that may be under way.
-  void supply_compiler() {
-    const size_t most = std::min(workshop_.settings.batch, kFirstProposals + trials_.count() / 2);
-    const size_t batch_size = divide_up(most, workshop_.compiler.threads());
-    is_spent_ = false;  // A late result may have been a gain, which gives the search new patience.
-    while (!is_spent_ && under_way_ + std::min(batch_size, most / 2 + 1) <= most) {
-      std::vector<CompileJob> batch;
-      while (!is_spent_ && batch.size() < batch_size && under_way_ + batch.size() < most) {
-        const std::optional<size_t> entry = trials_.propose();
-        is_spent_ = !entry;
-        if (auto job = entry ? prepare(*entry) : std::nullopt) batch.push_back(std::move(*job));
-      }
-      under_way_ += batch.size();
-      if (!batch.empty()) workshop_.compiler.submit(std::move(batch));
+    pipeline_->submit(std::array{*index});
+    pipeline_->drain();
+    const Entry& entry = (*trials_)[*index];
+    if (!entry.is_verified()) {
+      note(fmt::format("the schedule that {} pins cannot be used ({}): {}", rule, to_string(entry.trial->verdict),
+                       entry.trial->detail));
+      return;
     }
+    finding_.is_pinned = true;
+    finding_.best = {entry.text, entry.trial->time, *index == 0 ? std::nullopt : trials_->directives_for(schedule)};
+    if (schedule.fast_math) finding_.best.fast_math_error = entry.error;
+    if (finding_.best.edits) finding_.standard = finding_.best;
+    note("pinned by " + rule);
   }
 
-  Microseconds least_race_time() {
-    const auto finalists = static_cast<double>(workshop_.settings.finalists);
-    return kLeastRaceRounds *
-           (trials_[0].trial->time + finalists * (trials_.best_time(false) + trials_.best_time(true)));
-  }
-
-  Microseconds time_to_explore() {
-    return deadline_.left() - std::min(std::max(least_race_time(), kRaceTime), allowed_ / 4);
+  /// Gives the compiler one more batch, up to the number of schedules that may be under way. Returns whether it did.
+  bool supply_compiler() {
+    const size_t most = std::min(settings_.batch * benches_.size(), kFirstProposals + trials_->count() / 2);
+    const size_t batch_size = divide_up(most, compiler_.width());
+    const size_t room = most - std::min(most, pipeline_->under_way());
+    if (!compiler_.has_room() || room < std::min(batch_size, most / 2 + 1)) return false;
+    std::vector<size_t> batch;
+    while (batch.size() < std::min(batch_size, room)) {
+      const std::optional<size_t> entry = trials_->propose();
+      if (!entry) break;
+      batch.push_back(*entry);
+    }
+    pipeline_->submit(batch);
+    return !batch.empty();
   }
 
   void explore() {
-    const size_t first_count = trials_.count();
+    const size_t first_count = trials_->count();
     const Stopwatch watch;
-    Microseconds measuring{};
-    Deadline next_saving(kSavingInterval);
-    // However short the budget, one round is tried.
-    const auto has_time = [&] { return time_to_explore().count() > 0 || trials_.count() == first_count; };
-    while (has_time()) {
-      for (const auto& batch : workshop_.compiler.overdue(std::max(kSlowCompile, allowed_ / 20)))
-        trials_.avoid_bulk_of(batch);
-      supply_compiler();
-      if (under_way_ == 0) break;
-      for (const CompileResult& compiled :
-           can_overlap() ? workshop_.compiler.take(50ms) : workshop_.compiler.take_all()) {
-        // What is compiled is measured even late, if that is quick.
-        if (!has_time() && trials_[0].trial->time * 100 > allowed_) break;
-        const Stopwatch trial;
-        measure(compiled);
-        measuring += trial.elapsed();
-        --under_way_;
+    Deadline next_saving(0s);
+    // However short the budget, one schedule is tried.
+    const auto has_time = [&] {
+      return deadline_.left() > time_for_finals(settings_, *trials_, allowed_) || trials_->count() == first_count;
+    };
+    bool is_spent = false;
+    while (!is_spent && has_time()) {
+      for (const auto& batch : compiler_.overdue(std::max(kSlowCompile, allowed_ / 20))) trials_->avoid_bulk_of(batch);
+      // On a CPU, compiling and measuring take turns.
+      const bool may_compile = problem_.is_on_gpu() || pipeline_->under_way() == 0;
+      bool has_supplied = may_compile && supply_compiler();
+      while (has_supplied && !problem_.is_on_gpu() && supply_compiler()) {
       }
+      is_spent = !has_supplied && pipeline_->under_way() == 0;
+      if (!has_supplied) pipeline_->wait();
+      pipeline_->advance();
       if (!next_saving.has_passed()) continue;
-      trials_.save();
-      next_saving = Deadline(kSavingInterval);
+      const Stopwatch saving;
+      trials_->save();
+      next_saving = Deadline(saving.elapsed() / kSavingShare);
     }
-    workshop_.compiler.abandon();
-    log(fmt::format("{} trials in {:.1f} s, of which {:.1f} s measuring; {}", trials_.count() - first_count,
-                    seconds(watch.elapsed()), seconds(measuring),
-                    is_spent_ && under_way_ == 0 ? trials_.why_ended() : "time was up"));
+    pipeline_->wind_down((*trials_)[0].trial->time * 1000 < allowed_);
+    finding_.wants_time = !is_spent;
+    finding_.ending = is_spent ? trials_->why_ended() : "time was up";
+    finding_.searching_time += watch.elapsed();
+    log(fmt::format("{} trials and {} duplicates in {:.1f} s; {}", trials_->count() - first_count,
+                    pipeline_->duplicates(), seconds(watch.elapsed()), finding_.ending));
   }
 
-  /// The baseline, the fastest few and the fastest few standard ones, all verified on this input.
-  std::vector<size_t> select_finalists() {
-    std::vector<size_t> finalists = {0};
-    size_t rank = 0;
-    size_t standard_rank = 0;
-    std::vector<CompileJob> recalled;
-    for (const size_t entry : trials_.ranking()) {
-      const bool is_fast = rank++ < workshop_.settings.finalists;
-      const bool is_fast_standard = trials_[entry].is_standard && standard_rank++ < workshop_.settings.finalists;
-      if (entry == 0 || !(is_fast || is_fast_standard)) continue;
-      finalists.push_back(entry);
-      if (!trials_[entry].is_measured) recalled.push_back({entry, generate(trials_[entry].schedule)});
-    }
-    if (!recalled.empty()) workshop_.compiler.submit(std::move(recalled));
-    for (const CompileResult& compiled : workshop_.compiler.take_all()) measure(compiled);
-    std::erase_if(finalists, [&](size_t entry) { return !trials_[entry].is_verified(); });
-    return finalists;
-  }
+  static constexpr size_t kBaseline = 0;
+  static constexpr size_t kSequential = 1;
+  static constexpr size_t kApproximate = 2;
 
-  /// By finalist. A launch that is too long to repeat keeps its one time, which is then steady enough.
-  std::vector<std::vector<Microseconds>> race(const std::vector<size_t>& finalists) {
-    Race request{.allowed = std::min(kRaceTime, allowed_ / 4)};
-    std::vector<std::vector<Microseconds>> times;
-    Microseconds round{};
-    for (const size_t entry : finalists) {
-      request.variants.push_back(variant(entry));
-      times.push_back({trials_[entry].trial->time});
-      round += times.back()[0];
-    }
-    if (finalists.size() == 1 || kLeastRaceRounds * round > std::max<Microseconds>(allowed_ / 2, 1s)) return times;
-    const Reply reply = bench_->ask(request, kRaceTime + 2 * kLeastRaceRounds * round);
-    if (reply.verdict == Verdict::Verified) return reply.times;
-    throw UserError("the finalists could not be timed again: " + reply.detail);
-  }
-
-  void choose_winners() {
-    const std::vector<size_t> finalists = select_finalists();
-    const std::vector<std::vector<Microseconds>> times = race(finalists);
-    finding_.baseline.time = median(times[0]);
-    finding_.best = finding_.standard = finding_.baseline;
-    for (size_t index = 1; index < finalists.size(); ++index) {
-      const Entry& entry = trials_[finalists[index]];
-      Choice choice{entry.text, median(times[index])};
-      if (entry.is_standard) choice.edits = trials_.directives_for(entry.schedule);
-      const bool gains = clearly_shorter(times[index], times[0], workshop_.settings.least_gain);
-      if (gains && choice.time < finding_.best.time) finding_.best = choice;
-      if (gains && choice.edits && choice.time < finding_.standard.time) finding_.standard = choice;
-      log(fmt::format("finalist {:.1f} us against {:.1f} us in {} turns{}: {}", choice.time.count(),
-                      finding_.baseline.time.count(), times[index].size(), gains ? "" : ", no clear gain", entry.text));
-      finding_.finalists.push_back(std::move(choice));
-    }
-    std::ranges::sort(finding_.finalists, {}, &Choice::time);
-    if (!problem_.kernel().region.site.editable) {
-      note("its directive comes from a macro, so it is left as it is and tuned through the database only");
-    }
-  }
-
-  const Workshop& workshop_;
+  const Campaign& campaign_;
+  const Settings& settings_ = campaign_.settings;
+  CompileQueue& compiler_ = campaign_.workshop.compiler();
   const Problem& problem_;
+  const RegionRule* pin_ = rule_for(settings_, problem_.group().file, problem_.group().line);
   Microseconds allowed_;
   Deadline deadline_;
-  Trials trials_;
+  ir::Schedule baseline_ = codegen::default_schedule(problem_.situation());
+  bool is_resumed_;
+  bool is_sequential_ = true;  ///< As far as is known, the baseline computes what sequential execution does.
   Finding finding_;
-  std::optional<Bench> bench_;
-  std::map<std::pair<std::string, std::int64_t>, size_t> by_launch_;  ///< Entries, by their code's entry and gangs.
-  size_t under_way_ = 0;
-  bool is_spent_ = false;
+  std::deque<Bench> benches_;
+  std::optional<Trials> trials_;
+  std::optional<Pipeline> pipeline_;
 };
 
 }  // namespace
 
-Finding search_kernel(const Workshop& workshop, const Problem& problem, const std::string& profile, size_t group,
-                      Microseconds allowed) {
-  return KernelSearch(workshop, problem, allowed).run(profile, group);
+Finding search_kernel(const Campaign& campaign, const Problem& problem, const std::string& profile,
+                      Microseconds allowed, const Finding* earlier) {
+  return KernelSearch(campaign, problem, allowed, earlier).run(profile);
 }
 
 }  // namespace acctune::search

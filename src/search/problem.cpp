@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "ir/math_functions.h"
 #include "ir/serialise.h"
 #include "ir/walk.h"
 
@@ -49,10 +50,28 @@ std::string place_of(const runtime::LaunchGroup& group) {
 }
 
 Problem::Problem(std::span<const ir::Module> modules, const runtime::Profile& profile, size_t group)
-    : group_(profile.groups.at(group)),
+    : index_(group),
+      group_(profile.groups.at(group)),
       outline_(outline_of(modules, group_.id.kernel)),
       situation_(kernel(), group_.capture.value().arguments, profile.device.target),
       key_{kernel().hash, profile.device.key, group_.capture->shape} {}
+
+codegen::KernelCode Problem::generate(const ir::Schedule& schedule, const codegen::CodeOptions& options) const {
+  return codegen::generate(kernel(), schedule, situation_.facts_for(schedule), situation_.target, options);
+}
+
+bool Problem::can_approximate() const {
+  bool found = false;
+  ir::walk_exprs(kernel().region.code.body, [&](const ir::Expr& expr) {
+    const bool is_costly =
+        expr.is(ir::Op::Divide) ||
+        (expr.is(ir::Op::Math) && (expr->name.starts_with("sqrt") || !ir::is_exact_math(expr->name)));
+    // NVRTC's fast math leaves double precision as it is.
+    found = found ||
+            (is_costly && (is_on_gpu() ? ir::part_type(expr->type) == ir::Type::Float32 : ir::is_floating(expr->type)));
+  });
+  return found && !kernel().region.is_host_loop;
+}
 
 double Problem::iterations() const { return std::max(iterations_in(kernel().region.code.body, key_.shape), 1.0); }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/generate.h"
 #include "codegen/outline.h"
 #include "codegen/scheduling.h"
 #include "runtime/capture/profile.h"
@@ -27,11 +28,19 @@ class Problem {
   const codegen::Kernel& kernel() const { return outline_.kernels.at(group_.id.kernel.index); }
   const codegen::Situation& situation() const { return situation_; }
   const database::Key& key() const { return key_; }
+  size_t index() const { return index_; }  ///< Among the profile's groups.
+  bool is_on_gpu() const { return situation_.target.kind == codegen::TargetKind::Cuda; }
+
+  codegen::KernelCode generate(const ir::Schedule& schedule, const codegen::CodeOptions& options = {}) const;
+
+  /// Whether it has anything for fast math to approximate.
+  bool can_approximate() const;
 
   /// A rough count of the times that innermost loop bodies run in the launch.
   double iterations() const;
 
  private:
+  size_t index_;
   const runtime::LaunchGroup& group_;
   codegen::Outline outline_;
   codegen::Situation situation_;

@@ -1,8 +1,12 @@
 #include "search/profiling.h"
 
+#include <elf.h>
+
 #include <algorithm>
 
 #include <fmt/core.h>
+
+#include "support/files.h"
 
 namespace acctune::search {
 namespace {
@@ -17,6 +21,12 @@ void require_launches(const ProgramRun& run, const Version& version) {
     throw UserError("the untuned program failed with " + describe_failure(run.outcome));
   }
   if (run.profile && !run.profile->groups.empty()) return;
+  if (const std::string bytes = read_file(version.executable);
+      !run.profile && bytes.starts_with(ELFMAG) && bytes.find("libacctune.so") == std::string::npos) {
+    throw UserError(
+        fmt::format("{} launched no kernel: it was not built with acctune", version.executable.filename().string()),
+        "Build it with acctune-cc, acctune-c++ or acctune-fc as its compiler.");
+  }
   throw UserError(
       fmt::format("{} launched no kernel, so there is nothing to tune", version.executable.filename().string()),
       "It must be built with acctune, reach a compute construct on this input, and end by exit or return.");
@@ -35,7 +45,10 @@ std::vector<const LaunchGroup*> worth_tuning(const runtime::Profile& profile, co
   std::map<std::pair<runtime::KernelId, size_t>, size_t> shapes;
   for (const LaunchGroup* group : groups) {
     const runtime::GroupId& id = group->id;
-    const bool matters = chosen.empty() || group->total >= input_times[id.input] * settings.least_share;
+    const RegionRule* rule = rule_for(settings, group->file, group->line);
+    if (rule != nullptr && rule->pin.empty()) continue;
+    const bool matters =
+        rule != nullptr || chosen.empty() || group->total >= input_times[id.input] * settings.least_share;
     if (matters && ++shapes[{id.kernel, id.input}] <= settings.shapes) chosen.push_back(group);
   }
   return chosen;
@@ -97,11 +110,18 @@ Survey survey_program(Runner& runner, const Version& untuned, const Settings& se
     require_launches(second, untuned);
   }
 
+  for (const LaunchGroup& group : first.profile->groups) {
+    const RegionRule* rule = rule_for(settings, group.file, group.line);
+    if (rule != nullptr && rule->pin.empty()) survey.left_out[group.id] = "skipped by " + to_string(rule->position);
+  }
   for (const LaunchGroup* group : groups) {
+    const std::vector<LaunchGroup>& last_groups = survey.runs.back().profile->groups;
+    const auto last = std::ranges::find(last_groups, group->id, &LaunchGroup::id);
+    const std::string& obstacle = last != last_groups.end() ? last->obstacle : group->obstacle;
     if (const auto captured = find_capture(survey.runs, *group)) {
       survey.captured.push_back(*captured);
-    } else if (!group->obstacle.empty()) {
-      survey.left_out[group->id] = "not tuned: " + group->obstacle;
+    } else if (!obstacle.empty()) {
+      survey.left_out[group->id] = "not tuned: " + obstacle;
     } else {
       survey.left_out[group->id] = std::ranges::count(missing.wanted, group->id) > 0
                                        ? "not tuned: the program did not launch it again at this size"

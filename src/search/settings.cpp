@@ -43,14 +43,21 @@ Reader real(double& setting, double most = 1) {
   return [&setting, most](const toml::node& node) { setting = number(node, most); };
 }
 
+Reader flag(bool& setting) {
+  return [&setting](const toml::node& node) {
+    if (!node.is_boolean()) throw UserError("it must be true or false");
+    setting = node.value_or(false);
+  };
+}
+
 std::string strategy_in(const toml::node& node) {
   std::string name = node.value_or("");
   if (std::ranges::count(strategy_names(), name) > 0) return name;
   throw UserError(fmt::format("it must be one of \"{}\"", fmt::join(strategy_names(), "\", \"")));
 }
 
-Microseconds duration_in(const toml::node& node) {
-  return parse_duration(node.is_number() ? fmt::to_string(node.value_or(0.0)) : node.value_or(""));
+std::string time_in(const toml::node& node) {
+  return node.is_number() ? fmt::to_string(node.value_or(0.0)) : node.value_or("");
 }
 
 std::string text_in(const toml::node& node) {
@@ -114,13 +121,19 @@ Readers readers_of(Settings& settings) {
       {"program.inputs", [&](const toml::node& node) { settings.program.inputs = inputs_in(node); }},
       {"program.stdin", text(settings.program.standard_input)},
       {"program.check_with", text(settings.program.check_with)},
+      {"program.launcher", text(settings.program.launcher)},
       {"check.files", words(settings.compared_files, R"(["result.dat"])")},
-      {"budget", [&](const toml::node& node) { settings.budget = duration_in(node); }},
+      {"budget", [&](const toml::node& node) { settings.budget = parse_duration(time_in(node)); }},
+      {"first", [&](const toml::node& node) { settings.first = parse_first(time_in(node)); }},
+      {"objective", [&](const toml::node& node) { settings.saves_energy = is_energy_objective(text_in(node)); }},
+      {"fast_math", flag(settings.fast_math)},
       {"seed", whole(settings.seed, 0, std::numeric_limits<std::int64_t>::max())},
       {"search.strategy", [&](const toml::node& node) { settings.strategy = strategy_in(node); }},
       {"search.pool", whole(settings.pool, 1, 100'000)},
       {"search.trials", whole(settings.trials, 1, 100'000)},
       {"search.patience", whole(settings.patience, 0)},
+      {"search.near_roofline", real(settings.near_roofline, 2)},
+      {"search.warm_start", flag(settings.warm_start)},
       {"search.batch", whole(settings.batch, 1, 256)},
       {"search.finalists", whole(settings.finalists, 1, 32)},
       {"search.shapes", whole(settings.shapes, 1)},
@@ -130,6 +143,7 @@ Readers readers_of(Settings& settings) {
        [&](const toml::node& node) { settings.capture_limit = Bytes(std::llround(number(node, 1e6) * 1e9)); }},
       {"check.sequential_share", real(settings.sequential_share)},
       {"check.allowed_slowdown", real(settings.allowed_slowdown, 1e6)},
+      {"check.fast_math_tolerance", real(settings.fast_math_tolerance)},
       {"check.runs", whole(settings.confirmation_runs, 1, 100)},
       {"check.relative_tolerance", real(settings.output_tolerance.relative)},
       {"check.absolute_tolerance", real(settings.output_tolerance.absolute, 1e300)},
@@ -233,6 +247,16 @@ Settings load_settings(const std::filesystem::path& presets, const std::string& 
     SettingsFile(project).read_into(settings);
   if (config != "default") SettingsFile(is_preset ? preset : std::filesystem::path(config)).read_into(settings);
   return settings;
+}
+
+std::optional<Microseconds> parse_first(std::string_view text) {
+  if (text == "auto") return std::nullopt;
+  return text == "all" ? Microseconds::max() : parse_duration(text);
+}
+
+bool is_energy_objective(std::string_view text) {
+  if (text != "time" && text != "energy") throw UserError(fmt::format("'{}' is neither time nor energy", text));
+  return text == "energy";
 }
 
 Microseconds parse_duration(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,7 @@ struct ProgramSettings {
   std::vector<std::vector<std::string>> inputs;  ///< The program's arguments, for each input.
   std::string standard_input;
   std::string check_with;
+  std::string launcher;
 };
 
 /// A [[region]] table: kernels that are not searched.
@@ -47,6 +49,13 @@ struct Settings {
   size_t pool = 0;
   size_t trials = 0;
   size_t patience = 0;
+  double near_roofline = 0;
+  bool warm_start = true;
+  bool saves_energy = false;
+  bool fast_math = false;
+  double fast_math_tolerance = 0;
+  /// How much of a run to tune on; max() for all of it. Unset: all, unless it proves long.
+  std::optional<Microseconds> first;
   size_t batch = 0;
   size_t finalists = 0;
   size_t shapes = 0;
@@ -69,6 +78,12 @@ const RegionRule* rule_for(const Settings& settings, const std::filesystem::path
 /// Throws UserError, with the line, for a key that is unknown or a value that is out of range.
 Settings load_settings(const std::filesystem::path& presets, const std::string& config = "default",
                        const std::filesystem::path& project = {});
+
+/// A time, "all" or "auto", as Settings::first. Throws UserError.
+std::optional<Microseconds> parse_first(std::string_view text);
+
+/// Whether it is "energy" rather than "time". Throws UserError.
+bool is_energy_objective(std::string_view text);
 
 /// Such as "90", "90s", "1.5m", "2h" or "500ms". Throws UserError.
 Microseconds parse_duration(std::string_view text);

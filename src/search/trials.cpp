@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "search/neighbours.h"
+#include "search/warm_starts.h"
 #include "support/error.h"
 
 namespace acctune::search {
@@ -13,17 +13,17 @@ namespace {
 
 using database::Verdict;
 
-constexpr size_t kMostRecalledWinners = 4;
-/// Of this many proposals, one is for the best standard schedule, and one is a neighbour of the fastest few.
+/// Of this many proposals, one is for the best standard schedule, and two are neighbours of the fastest few.
 constexpr size_t kTurns = 4;
-constexpr size_t kRefinedLeaders = 3;
-constexpr size_t kTrialsBeforeRefining = 16;
-/// Less than this is as likely luck as a gain, and does not keep the search going.
-constexpr double kNoticeableGain = 0.005;
+/// When the standard schedules have not gained for this many trials, they get only every third of their turns.
+constexpr size_t kStandardPatience = 24;
+constexpr size_t kRefinedLeaders = 5;
+constexpr size_t kTrialsBeforeRefining = 12;
 /// The standard schedules are few, and their turns would soon come to those predicted this many times slower than
 /// the baseline.
 constexpr double kHopeless = 8;
 constexpr double kTrivialBulk = 16;
+constexpr std::string_view kDuplicateOf = "the same launch as ";
 
 /// How many copies of its innermost statements the schedule asks the compiler for, at most.
 double bulk_of(const ir::Schedule& schedule) {
@@ -34,82 +34,83 @@ double bulk_of(const ir::Schedule& schedule) {
   return copies;
 }
 
+/// Nullopt if a later release wrote it, or it is a placement plan.
+std::optional<ir::Schedule> stored_schedule(const std::string& text) {
+  try {
+    return ir::parse_schedule(text);
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<Candidate> with_arithmetic(std::vector<Candidate> pool, bool fast_math) {
+  pool.at(0).is_standard = true;  // The source says it already, whether it can be edited or not.
+  for (Candidate& candidate : pool) candidate.schedule.fast_math = fast_math && !candidate.is_standard;
+  return pool;
+}
+
 }  // namespace
 
-Trials::Trials(const Workshop& workshop, const Problem& problem, size_t pool_size)
-    : workshop_(workshop),
+Trials::Trials(const Campaign& campaign, const Problem& problem, std::vector<Candidate> pool, bool fast_math,
+               std::optional<Roofline> roofline)
+    : campaign_(campaign),
       problem_(problem),
-      pool_(schedule_space(problem.situation(), pool_size, workshop.settings.seed)),
-      strategy_(make_strategy(workshop.settings.strategy, pool_, workshop.settings.seed)),
-      random_(workshop.settings.seed) {
+      fast_math_(fast_math),
+      pool_(with_arithmetic(std::move(pool), fast_math)),
+      strategy_(make_strategy(campaign.settings.strategy, pool_, campaign.settings.seed)),
+      refiner_([this](const ir::Schedule& schedule) { return predict(schedule); }, campaign.settings.seed),
+      progress_(campaign.settings, roofline) {
   for (const Candidate& candidate : pool_) {
     entries_.push_back({candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard});
     by_text_.emplace(entries_.back().text, entries_.size() - 1);
   }
-  entries_.at(0).is_standard = true;  // The source says it already, whether it can be edited or not.
   recall_trials();
-  recall_findings();
-  recall_winners();
+  const WarmStarts starts = warm_starts_for(problem.key(), campaign);
+  own_warm_starts_.assign(starts.own.begin(), starts.own.end());
+  similar_warm_starts_.assign(starts.similar.begin(), starts.similar.end());
+  if (!fast_math) return;
+  ir::Schedule approximate = pool_[0].schedule;
+  approximate.fast_math = true;
+  own_warm_starts_.push_front(ir::to_string(approximate));
 }
 
-std::optional<size_t> Trials::find_or_add(const std::string& text) {
+std::optional<size_t> Trials::entry_for(const ir::Schedule& schedule) {
+  std::string text = ir::to_string(schedule);
   if (const auto known = by_text_.find(text); known != by_text_.end()) return known->second;
-  ir::Schedule schedule;
-  try {
-    schedule = ir::parse_schedule(text);
-  } catch (const UserError&) {
-    return std::nullopt;  // A later release wrote it.
-  }
-  if (codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
+  if ((schedule.fast_math && !fast_math_) || codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
   entries_.push_back({schedule, text, directives_for(schedule).has_value()});
-  return by_text_[text] = entries_.size() - 1;
+  return by_text_[std::move(text)] = entries_.size() - 1;
 }
 
 void Trials::recall_trials() {
-  for (database::Trial& trial : workshop_.database.trials(problem_.key())) {
-    if (trial.release != workshop_.release) continue;
-    const std::optional<size_t> entry = find_or_add(trial.schedule);
-    if (entry.value_or(0) != 0) take_in(*entry, std::move(trial));
-  }
-  earlier_count_ = last_gain_ = last_standard_gain_ = count_;
-}
-
-void Trials::recall_winners() {
-  const database::Key& key = problem_.key();
-  std::vector<database::Winner> winners = workshop_.database.winners();
-  std::erase_if(winners, [&](const database::Winner& winner) {
-    return winner.key.region != key.region ||
-           (winner.key.device.architecture == "cpu") != (key.device.architecture == "cpu");
+  std::vector<database::Trial> trials = campaign_.database.trials(problem_.key());
+  // Slowest first, they leave the search all its patience, since their true order is not known.
+  std::ranges::sort(trials, std::greater(), [](const database::Trial& trial) {
+    return trial.verdict == Verdict::Verified ? trial.time : Microseconds::max();
   });
-  std::ranges::sort(winners, {}, [&](const database::Winner& winner) {
-    return std::pair(winner.key.device != key.device, database::distance(winner.key.shape, key.shape));
-  });
-  winners.resize(std::min(winners.size(), kMostRecalledWinners));
-  for (const database::Winner& winner : winners) {
-    add_warm_start(winner.schedule);
-    add_warm_start(winner.standard_schedule);
+  for (database::Trial& trial : trials) {
+    const auto schedule = trial.release == campaign_.release ? stored_schedule(trial.schedule) : std::nullopt;
+    const size_t entry = schedule ? entry_for(*schedule).value_or(0) : 0;
+    if (entry != 0) take_in(entry, std::move(trial));
   }
+  claimed_ += count_;
 }
 
-/// Trying all the finalists of the kernel's first size is what lets compromise() weigh them.
-void Trials::recall_findings() {
-  bool is_first = true;
-  for (const Finding& finding : workshop_.findings) {
-    if (finding.key.region != problem_.key().region) continue;
-    add_warm_start(finding.best.schedule);
-    if (!std::exchange(is_first, false)) continue;
-    for (const Choice& finalist : finding.finalists) add_warm_start(finalist.schedule);
-  }
-}
-
-std::optional<size_t> Trials::claim(const std::string& text) {
-  const size_t entry = find_or_add(text).value_or(0);
+std::optional<size_t> Trials::claim(const ir::Schedule& schedule) {
+  const size_t entry = entry_for(schedule).value_or(0);
   if (entry == 0 || entries_[entry].trial || std::exchange(entries_[entry].is_claimed, true)) return std::nullopt;
   return entry;
 }
 
-void Trials::add_warm_start(const std::string& text) {
-  if (const auto entry = claim(text)) warm_starts_.push_back(*entry);
+std::optional<size_t> Trials::next_warm_start(std::deque<std::string>& texts) {
+  while (!texts.empty()) {
+    std::optional<ir::Schedule> schedule = stored_schedule(texts.front());
+    texts.pop_front();
+    if (!schedule) continue;
+    schedule->fast_math = fast_math_ && !directives_for(*schedule);
+    if (const auto entry = claim(*schedule)) return entry;
+  }
+  return std::nullopt;
 }
 
 std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
@@ -121,37 +122,43 @@ std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
   });
 }
 
-/// The pool is only a sample of the space, so the best that it holds is seldom the best nearby.
+std::optional<double> Trials::predict(const ir::Schedule& schedule) const {
+  if (codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
+  return model_.predict(schedule).count();
+}
+
 std::optional<size_t> Trials::choose_neighbour() {
-  if (workshop_.settings.strategy != "gaussian-process") return std::nullopt;
-  const std::vector<size_t> best = ranking();
-  for (const size_t centre : std::span(best).first(std::min(best.size(), kRefinedLeaders))) {
-    if (!refined_.contains(centre)) {
-      std::ranges::shuffle(refined_[centre] = neighbours_of(entries_[centre].schedule), random_);
-    }
-    for (std::vector<ir::Schedule>& untried = refined_[centre]; !untried.empty();) {
-      const std::string text = ir::to_string(untried.back());
-      const bool is_light = bulk_of(untried.back()) < bulk_limit_;
-      untried.pop_back();
-      if (const auto entry = is_light ? claim(text) : std::nullopt) return entry;
-    }
+  if (campaign_.settings.strategy != "gaussian-process") return std::nullopt;
+  std::vector<Refiner::Leader> leaders;
+  for (const size_t index : ranking()) {
+    const Entry& entry = entries_[index];
+    if (leaders.size() == kRefinedLeaders) break;
+    if (!entry.is_duplicate) leaders.push_back({entry.schedule, entry.text, entry.trial->time});
   }
-  return std::nullopt;
+  std::optional<size_t> entry;
+  refiner_.propose(leaders, [&](const ir::Schedule& neighbour) {
+    if (bulk_of(neighbour) < bulk_limit_) entry = claim(neighbour);
+    return entry.has_value();
+  });
+  return entry;
+}
+
+std::optional<std::string> Trials::reason_to_stop() const {
+  if (claimed_ >= campaign_.settings.trials) return "the limit on trials was reached";
+  return progress_.reason_to_stop();
 }
 
 std::optional<size_t> Trials::choose() {
-  if (!warm_starts_.empty()) {
-    const size_t entry = warm_starts_.front();
-    warm_starts_.pop_front();
-    return entry;
-  }
-  const Settings& settings = workshop_.settings;
-  if (1 + earlier_count_ + proposals_ >= settings.trials) return std::nullopt;
-  if (settings.patience > 0 && count_ - last_gain_ >= settings.patience) return std::nullopt;
+  if (const auto entry = next_warm_start(own_warm_starts_)) return entry;
+  if (reason_to_stop()) return std::nullopt;
+  const size_t patience = campaign_.settings.patience;
+  const size_t idle = progress_.trials_since_standard_gain();
+  const bool is_standard_turn =
+      proposals_ % (idle < kStandardPatience ? kTurns : 3 * kTurns) == 0 && (patience == 0 || idle < patience / 2);
   std::optional<size_t> entry;
-  const bool standard_gains = settings.patience == 0 || count_ - last_standard_gain_ < settings.patience / 2;
-  if (proposals_ % kTurns == 0 && standard_gains) entry = choose_from_pool(true);
-  if (proposals_ % kTurns == kTurns / 2 && count_ >= kTrialsBeforeRefining) entry = choose_neighbour();
+  if (is_standard_turn) entry = choose_from_pool(true);
+  if (!entry && proposals_ % 2 == 1) entry = next_warm_start(similar_warm_starts_);
+  if (!entry && proposals_ % 2 == 1 && count_ >= kTrialsBeforeRefining) entry = choose_neighbour();
   if (!entry) entry = choose_from_pool(false);
   return entry ? entry : choose_neighbour();
 }
@@ -161,6 +168,7 @@ std::optional<size_t> Trials::propose() {
   if (!entry) return std::nullopt;
   entries_[*entry].is_claimed = true;
   ++proposals_;
+  ++claimed_;
   return entry;
 }
 
@@ -171,40 +179,39 @@ void Trials::avoid_bulk_of(const std::vector<size_t>& batch) {
   bulk_limit_ = std::min(bulk_limit_, bulk);
 }
 
-std::string Trials::why_ended() const {
-  const Settings& settings = workshop_.settings;
-  if (1 + earlier_count_ + proposals_ >= settings.trials) return "the limit on trials was reached";
-  if (settings.patience == 0 || count_ - last_gain_ < settings.patience) return "every schedule was tried";
-  return fmt::format("{} trials in a row gained nothing", count_ - last_gain_);
-}
-
 void Trials::take_in(size_t entry, database::Trial trial) {
   Entry& tried = entries_[entry];
-  count_ += tried.trial ? 0 : 1;
+  tried.is_duplicate = trial.detail.starts_with(kDuplicateOf);
+  if (!tried.trial && !tried.is_duplicate) {
+    ++count_;
+    progress_.add_trial();
+  }
   tried.trial = std::move(trial);
-  if (entry < pool_.size()) {
-    strategy_->observe(entry, tried.is_verified() ? std::optional(tried.trial->time.count()) : std::nullopt);
-  }
-  if (!tried.is_verified()) return;
-  best_ = std::min(best_, tried.trial->time);
-  if (tried.is_standard) best_standard_ = std::min(best_standard_, tried.trial->time);
-  if (best_standard_ < best_standard_at_last_gain_ * (1 - kNoticeableGain)) {
-    best_standard_at_last_gain_ = best_standard_;
-    last_gain_ = last_standard_gain_ = count_;
-  }
-  if (best_ < best_at_last_gain_ * (1 - kNoticeableGain)) {
-    best_at_last_gain_ = best_;
-    last_gain_ = count_;
-  }
+  const auto time = tried.is_verified() ? std::optional(tried.trial->time) : std::nullopt;
+  if (entry < pool_.size()) strategy_->observe(entry, time ? std::optional(time->count()) : std::nullopt);
+  refiner_.observe(tried.text, time);
+  if (time && (!tried.is_duplicate || (tried.is_standard && *time < best_time(true))))
+    progress_.add_time(*time, tried.is_standard);
 }
 
 void Trials::record(size_t entry, Verdict verdict, Microseconds time, std::string detail) {
-  unsaved_.push_back({entries_[entry].text, verdict, time, std::move(detail), workshop_.release});
+  unsaved_.push_back({entries_[entry].text, verdict, time, std::move(detail), campaign_.release});
   take_in(entry, unsaved_.back());
+  while (const auto waiting = waiting_duplicates_.extract(entry)) record_duplicate(waiting.mapped(), entry);
+}
+
+void Trials::record_duplicate(size_t entry, size_t twin) {
+  const Entry& original = entries_[twin];
+  if (!original.trial) {
+    waiting_duplicates_.emplace(twin, entry);
+    return;
+  }
+  --claimed_;
+  record(entry, original.trial->verdict, original.trial->time, fmt::format("{}'{}'", kDuplicateOf, original.text));
 }
 
 void Trials::save() {
-  if (!unsaved_.empty()) workshop_.database.add_trials(problem_.key(), std::exchange(unsaved_, {}));
+  if (!unsaved_.empty()) campaign_.database.add_trials(problem_.key(), std::exchange(unsaved_, {}));
 }
 
 std::optional<ir::DirectiveEdits> Trials::directives_for(const ir::Schedule& schedule) {
@@ -214,11 +221,14 @@ std::optional<ir::DirectiveEdits> Trials::directives_for(const ir::Schedule& sch
 }
 
 std::vector<size_t> Trials::ranking() const {
-  std::vector<size_t> ranking;
-  for (size_t entry = 0; entry < entries_.size(); ++entry) {
-    if (entries_[entry].is_verified()) ranking.push_back(entry);
+  std::vector<std::tuple<Microseconds, bool, size_t>> order;
+  for (size_t index = 0; const Entry& entry : entries_) {
+    if (entry.is_verified()) order.emplace_back(entry.trial->time, entry.is_duplicate, index);
+    ++index;
   }
-  std::ranges::sort(ranking, {}, [&](size_t entry) { return entries_[entry].trial->time; });
+  std::ranges::sort(order);
+  std::vector<size_t> ranking(order.size());
+  std::ranges::transform(order, ranking.begin(), [](const auto& place) { return std::get<size_t>(place); });
   return ranking;
 }
 

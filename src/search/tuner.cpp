@@ -1,23 +1,22 @@
 #include "search/tuner.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include <fmt/core.h>
 
-#include "search/kernel_search.h"
-#include "search/replay/comparer.h"
-#include "support/files.h"
+#include "search/problem.h"
+#include "search/replay/energy_meter.h"
+#include "search/search_all.h"
 
 namespace acctune::search {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// Of the budget, for confirming, unless one round alone takes more.
 constexpr double kConfirmationShare = 0.25;
 constexpr double kPlacementShare = 0.2;
-/// With less than this, a search would do little but load its data.
-constexpr Microseconds kShortestSearch = 700ms;
+/// The search gets this much even if the program's runs then overrun the budget.
+constexpr double kLeastSearchShare = 0.25;
 
 size_t affordable_rounds(const Settings& settings, Microseconds run_time) {
   size_t rounds = settings.confirmation_runs;
@@ -40,33 +39,43 @@ void log_profile(const runtime::Profile& profile, Listener& listener) {
   }
 }
 
-/// Each group gets the share of the time that is left which it has of the groups that are left, so what one search
-/// does not need passes to the next.
-void search_all(const Workshop& workshop, const Survey& survey, const std::vector<ir::Module>& modules,
-                const Deadline& deadline, Tuning& tuning) {
-  Microseconds unsearched{};
-  for (const CapturedGroup& captured : survey.captured) unsearched += captured.total;
-  for (const CapturedGroup& captured : survey.captured) {
-    const ProgramRun& run = survey.runs[captured.run];
-    const runtime::LaunchGroup& group = run.profile->groups[captured.group];
-    const double share = unsearched > captured.total ? captured.total / unsearched : 1;
-    unsearched -= captured.total;
-    if (!tuning.findings.empty() && deadline.left() < kShortestSearch / 2) {
-      tuning.left_out[group.id] = "not tuned: the budget ran out";
-      continue;
-    }
-    try {
-      const Problem problem(modules, *run.profile, captured.group);
-      tuning.findings.push_back(search_kernel(workshop, problem, run.profile_file, captured.group,
-                                              std::max(deadline.left() * share, kShortestSearch)));
-    } catch (const UserError& error) {
-      tuning.left_out[group.id] = "not tuned, since it could not be replayed: " + error.diagnostic().message;
-      workshop.listener.log(fmt::format("{}: {}", place_of(group), tuning.left_out[group.id]));
-      workshop.compiler.abandon();
-      workshop.worker.stop();
-    }
-    std::filesystem::remove(group.capture->file);
+void require_energy_meter(const runtime::DeviceInfo& device) {
+  if (device.kind != runtime::DeviceKind::Nvidia) throw UserError("energy can be measured only on an nvidia device");
+  const EnergyMeter meter(device.number);
+}
+
+std::string announcement(const runtime::DeviceInfo& device, size_t count) {
+  return fmt::format(
+      "Searching on {}{}{}", count > 1 ? fmt::format("{} x ", count) : "", device.key.name,
+      device.kind == runtime::DeviceKind::Multicore ? " (the multicore device: these are CPU times)" : "");
+}
+
+std::vector<std::string> unused_rules(const Settings& settings, const runtime::Profile& profile) {
+  std::vector<std::string> notes;
+  for (const RegionRule& rule : settings.region_rules) {
+    const auto is_covered = [&](const runtime::LaunchGroup& group) { return rule.covers(group.file, group.line); };
+    if (std::ranges::none_of(profile.groups, is_covered))
+      notes.push_back(to_string(rule.position) + ": the program launched no kernel at this place.");
   }
+  return notes;
+}
+
+/// A program that is tuned without fast math must not come by it through the record of another size or device.
+/// Gives those records their standard schedules, which are exact, and returns them.
+std::vector<database::Winner> retire_fast_math(std::span<database::Winner> winners, const runtime::Profile& profile,
+                                               const Settings& settings) {
+  std::vector<database::Winner> retired;
+  for (database::Winner& winner : winners) {
+    if (settings.fast_math || !database::uses_fast_math(winner) ||
+        winner.key.device.architecture != profile.device.key.architecture ||
+        std::ranges::count(profile.groups, winner.key.region, &runtime::LaunchGroup::hash) == 0)
+      continue;
+    winner.schedule = winner.standard_schedule;
+    winner.time = winner.standard_time;
+    winner.tuned_at = std::max<database::Timestamp>(winner.tuned_at, std::time(nullptr));
+    retired.push_back(winner);
+  }
+  return retired;
 }
 
 /// Gives the plan the placement's two forms, or else a record that retires any plan of an earlier run.
@@ -103,55 +112,56 @@ void forget_directives(Finding& finding) {
 
 }  // namespace
 
-Tuning tune_program(const TuningJob& job, const database::Database& database, const Deadline& deadline,
-                    Listener& listener) {
-  const TemporaryFolder scratch("acctune-search");
-  Runner runner(job.inputs, scratch.path(), listener);
+Tuning tune_program(const TuningJob& job, const Cluster& cluster, const database::Database& database,
+                    const Deadline& deadline, Listener& listener) {
+  const Settings& settings = job.settings;
+  Runner runner(job.inputs, job.launcher, settings, job.scratch, listener);
   const Version untuned{"untuned", job.executable};
 
   listener.announce("Profiling");
-  const Survey survey = survey_program(runner, untuned, job.settings);
+  const Survey survey = survey_program(runner, untuned, settings);
   log_profile(survey.profile(), listener);
+  if (settings.saves_energy) require_energy_meter(survey.profile().device);
   const std::vector<ir::Module> modules = modules_of(survey.profile());
-  PlacementSearch placement = search_placements(runner, untuned, survey, job.settings, scratch.path(),
-                                                Deadline(job.settings.budget * kPlacementShare), listener);
+  // A plan may put copies off until after the point where a run is cut, so such a run can neither time nor check it.
+  PlacementSearch placement = runner.cuts_runs()
+                                  ? PlacementSearch()
+                                  : search_placements(runner, untuned, survey, settings, job.scratch,
+                                                      Deadline(settings.budget * kPlacementShare), listener);
   std::vector<ir::SourceFile> files = files_of(modules);
   files.insert(files.end(), placement.files.begin(), placement.files.end());
   // Of the runs that confirm, about one in three is untuned.
   const Microseconds run_time = placement.winner ? (survey.run_time + 2 * placement.run_time) / 3 : survey.run_time;
-  ConfirmationPlan plan{untuned, job.meet_sources(files), database.winners(), scratch.path(),
-                        affordable_rounds(job.settings, run_time)};
+  ConfirmationPlan plan{untuned, job.meet_sources(files), database.winners(), job.scratch,
+                        affordable_rounds(settings, run_time)};
+  const std::vector<database::Winner> retired = retire_fast_math(plan.other_winners, survey.profile(), settings);
   adopt_placement(placement, plan);
   const bool offloads = placement.winner && placement.candidates[*placement.winner].placement.offloads;
-  const Survey searched = offloads ? survey_host_loops(runner, survey, modules, job.settings, plan) : survey;
-  const Microseconds confirmation_time = 1.1 * run_time * runs_to_confirm(plan.rounds) + job.build_time +
-                                         2 * survey.profile().times.jit + job.settings.budget / 50;
+  const Survey searched = offloads ? survey_host_loops(runner, survey, modules, settings, plan) : survey;
+  const Microseconds confirmation_time =
+      run_time * runs_to_confirm(plan.rounds) + job.build_time + 2 * survey.profile().times.jit + settings.budget / 40;
   listener.log(fmt::format("keeping {:.1f} s for confirming, in {} rounds", seconds(confirmation_time), plan.rounds));
 
   Tuning tuning{.device = survey.profile().device, .left_out = searched.left_out, .placement = std::move(placement)};
-  listener.announce(
-      "Searching on " + tuning.device.key.name +
-      (tuning.device.kind == runtime::DeviceKind::Multicore ? " (the multicore device: these are CPU times)" : ""));
-  CompileQueue compiler(scratch.path(), tuning.device.target);
-  Worker worker(job.worker_command);
-  const Workshop workshop{job.settings,
-                          database,
-                          listener,
-                          compiler,
-                          worker,
-                          tuning.findings,
-                          compiler.compile_text(comparer_source(tuning.device.target)),
-                          job.release};
-  search_all(workshop, searched, modules, Deadline(deadline.left() - confirmation_time - job.vetting_time), tuning);
-  worker.stop();
-  compromise(tuning.findings, job.settings.least_gain);
+  {
+    const Deadline end_of_search(
+        std::max(deadline.left() - confirmation_time - job.vetting_time, settings.budget * kLeastSearchShare));
+    Workshop workshop(cluster.sites(tuning.device), tuning.device, job.scratch, listener);
+    listener.announce(announcement(tuning.device, workshop.stations().size()));
+    const Campaign campaign{settings, database, listener, workshop, tuning.findings, plan.other_winners, job.release};
+    search_all(campaign, searched, modules, end_of_search, tuning.findings, tuning.left_out);
+  }
+  compromise(tuning.findings, settings.least_gain);
   for (Finding& finding : tuning.findings)
     if (std::ranges::count(plan.host_loops, finding.group, &runtime::LaunchGroup::id) > 0) forget_directives(finding);
 
   if (job.vet_directives) job.vet_directives(tuning.findings, plan.statements);
   listener.announce("Confirming on the whole program");
-  tuning.confirmation = confirm(runner, survey, plan, job.settings, deadline, tuning.findings);
+  tuning.confirmation = confirm(runner, survey, plan, settings, deadline, tuning.findings);
+  std::ranges::move(runner.limitations(), std::back_inserter(tuning.confirmation.notes));
+  std::ranges::move(unused_rules(settings, survey.profile()), std::back_inserter(tuning.confirmation.notes));
   database.transaction([&] {
+    for (const database::Winner& winner : retired) database.add_winner(winner);
     for (const database::Winner& winner : tuning.confirmation.winners) database.add_winner(winner);
   });
   return tuning;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "database/database.h"
+#include "search/cluster/cluster.h"
 #include "search/confirmation.h"
 #include "search/placement/placement_search.h"
 
@@ -11,7 +12,8 @@ struct TuningJob {
   Settings settings;
   std::filesystem::path executable;
   std::vector<Command> inputs;  ///< As Runner takes them.
-  std::vector<std::string> worker_command;
+  std::vector<std::string> launcher;
+  std::filesystem::path scratch;  ///< A folder that every rank sees.
   std::string release;
   /// Called once, with the files that hold the program's directives, before any search. See ConfirmationPlan.
   std::function<Rebuild(const std::vector<ir::SourceFile>&)> meet_sources;
@@ -32,7 +34,7 @@ struct Tuning {
 
 /// Trials go into `database` as they are made, and the winners once they are confirmed. It aims to end by the deadline.
 /// Throws UserError if the untuned program fails.
-Tuning tune_program(const TuningJob& job, const database::Database& database, const Deadline& deadline,
-                    Listener& listener);
+Tuning tune_program(const TuningJob& job, const Cluster& cluster, const database::Database& database,
+                    const Deadline& deadline, Listener& listener);
 
 }  // namespace acctune::search

@@ -1,26 +1,45 @@
 #pragma once
 
+#include <deque>
 #include <string>
 
-#include "database/database.h"
 #include "search/compile_queue.h"
-#include "search/finding.h"
 #include "search/listener.h"
-#include "search/replay/worker.h"
-#include "search/settings.h"
 
 namespace acctune::search {
 
-/// What the searches of one tuning run share.
-struct Workshop {
-  const Settings& settings;
-  const database::Database& database;
-  Listener& listener;
-  CompileQueue& compiler;
-  Worker& worker;
-  const std::vector<Finding>& findings;  ///< Of the searches so far.
-  std::string comparer;                  ///< See Open.
-  std::string release;                   ///< See database::Trial.
+/// The workers of one tuning run, and what they need on one kind of device.
+class Workshop {
+ public:
+  struct Station {
+    Station(const Site& site, int number) : worker(site), device(number) {}
+
+    Worker worker;
+    int device;
+  };
+
+  /// The first site is this process, and its first device is `device`. Files go into `folder`, which all must see.
+  Workshop(std::vector<Site> sites, const runtime::DeviceInfo& device, const std::filesystem::path& folder,
+           Listener& listener);
+
+  /// Frees the devices, and the processors.
+  void stop();
+
+  CompileQueue& compiler() { return compiler_; }
+  /// One for each device. Finalists race on the first.
+  std::deque<Station>& stations() { return stations_; }
+  const std::string& comparer() const { return comparer_; }  ///< See Open.
+  /// From the kernel cache, or else measured now. Unset if that failed.
+  const std::optional<DeviceLimits>& limits() const { return limits_; }
+
+ private:
+  void find_limits(const runtime::DeviceInfo& device, Listener& listener);
+
+  std::vector<Site> sites_;
+  CompileQueue compiler_;
+  std::deque<Station> stations_;
+  std::string comparer_;
+  std::optional<DeviceLimits> limits_;
 };
 
 }  // namespace acctune::search

@@ -15,8 +15,8 @@ using testing::Optional;
 
 ExpectedOutcome::Judgement judge(const std::vector<Outcome>& untuned, const Outcome& tuned) {
   ExpectedOutcome expected({.relative = 1e-5, .absolute = 1e-12}, {"a.c"});
-  for (const Outcome& outcome : untuned) expected.add(outcome);
-  return expected.judge(tuned);
+  for (const Outcome& outcome : untuned) expected.add({outcome});
+  return expected.judge({tuned});
 }
 
 bool agree(const std::string& untuned, const std::string& tuned) {

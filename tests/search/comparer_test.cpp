@@ -48,23 +48,24 @@ TEST_P(ComparerTest, FindsAnyChangedByteAndNoneOutsideTheBlock) {
   for (const size_t at : {0, 6, 7, 300'000, 600'000}) {
     std::vector<char> actual = expected;
     actual[at] = 8;
-    EXPECT_THAT(compare(actual, expected), FieldsAre(1, at));
+    EXPECT_THAT(compare(actual, expected), FieldsAre(1, at, testing::_));
   }
-  EXPECT_THAT(compare<double>({1, -0.0}, {1, 0.0}), FieldsAre(1, 15));
+  EXPECT_THAT(compare<double>({1, -0.0}, {1, 0.0}), FieldsAre(1, 15, testing::_));
 
   // Only what was written counts.
   EXPECT_THAT(compare<int>({0, 2, 0}, {1, 2, 3}, {}, {0, 0, 0}), kNone);
-  EXPECT_THAT(compare<int>({0, 2, 4}, {1, 2, 3}, {}, {0, 0, 0}), FieldsAre(1, 8));
+  EXPECT_THAT(compare<int>({0, 2, 4}, {1, 2, 3}, {}, {0, 0, 0}), FieldsAre(1, 8, testing::_));
 }
 
 TEST_P(ComparerTest, AllowsRoundingAndNothingWorse) {
   const Leeway floats{ir::Type::Float32, 1e-4, 1e-10};
   EXPECT_THAT(compare<float>({1.00005F, 2, NAN}, {1, 2.0001F, -NAN}, floats), kNone);
-  EXPECT_THAT(compare<float>({1, 2.001F, 3.001F}, {1, 2, 3}, floats), FieldsAre(2, 4));
-  EXPECT_THAT(compare<float>({NAN, INFINITY, 1}, {1, 1, INFINITY}, floats), FieldsAre(3, 0));
+  EXPECT_THAT(compare<float>({1, 2.001F, 3.001F}, {1, 2, 3}, floats), FieldsAre(2, 4, testing::_));
+  EXPECT_THAT(compare<float>({NAN, INFINITY, 1}, {1, 1, INFINITY}, floats), FieldsAre(3, 0, testing::_));
 
   Leeway doubles{ir::Type::Float64, 1e-4, 1e-10};
-  EXPECT_THAT(compare<double>({1 + 1e-11, 1 + 1e-9, 1e-12}, {1, 1, 0}, doubles), FieldsAre(2, 8));
+  EXPECT_THAT(compare<double>({1 + 1e-11, 1 + 1e-9, 1e-12}, {1, 1, 0}, doubles),
+              FieldsAre(2, 8, testing::DoubleNear(1e-11, 1e-14)));
   doubles.scale = 1;
   EXPECT_THAT(compare<double>({1e-12}, {0}, doubles), kNone);
 }

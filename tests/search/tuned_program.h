@@ -1,6 +1,8 @@
 // Tunes small programs through the built acctune, and reads what that leaves.
 #pragma once
 
+#include <thread>
+
 #include <gmock/gmock.h>
 
 #include "common/workspace.h"
@@ -38,17 +40,24 @@ class TunedProgram : public Workspace {
     configure(trials);
   }
 
-  void configure(int trials, const std::string& more = "") const {
-    write(
-        "test.toml",
-        "budget = '10m'\ncheck.runs = 1\ncheck.allowed_slowdown = 1e6\n[search]\npool = 200\nfinalists = 2\ntrials = " +
-            std::to_string(trials) + '\n' + more);
+  void configure(int trials, const std::string& more = "", const std::string& checks = "") const {
+    write("test.toml", "budget = '10m'\ncheck.runs = 1\ncheck.allowed_slowdown = 1e6\n" + checks +
+                           "\n[search]\npool = 200\nfinalists = 2\ntrials = " + std::to_string(trials) + '\n' + more);
   }
 
   Outcome tune(const Words& more = {"a.c"}, Environment variables = {}) const {
     Words words = {"tune", "--config", "test.toml"};
     words.insert(words.end(), more.begin(), more.end());
     return acctune(words, std::move(variables));
+  }
+
+  std::string log(const std::string& out = "acctune-out") const { return read(out + "/tune.log"); }
+  /// Whether a run that is under way logs the text within two minutes.
+  bool comes_to_log(std::string_view text, const std::string& out = "acctune-out") const {
+    for (int glance = 0; glance < 12'000; ++glance, std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+      if (has(out + "/tune.log") && log(out).find(text) != std::string::npos) return true;
+    }
+    return false;
   }
 
   report::Report report() const { return report::from_json(read("acctune-out/report.json")); }

@@ -4,10 +4,12 @@ find_package(Boost REQUIRED COMPONENTS context)
 set(folder ${PROJECT_BINARY_DIR}/tests/stand_in/lib)
 set(ACCTUNE_STAND_IN_FOLDER ${folder} CACHE INTERNAL "")
 
-add_library(stand_in_cuda SHARED graphs.cpp grid.cpp machine.cpp memory.cpp modules.cpp streams.cpp)
+add_library(stand_in_cuda SHARED graphs.cpp grid.cpp machine.cpp memory.cpp modules.cpp nvml.cpp streams.cpp)
 target_link_libraries(stand_in_cuda PRIVATE Boost::context)
 target_link_options(stand_in_cuda PRIVATE -Wl,-Bsymbolic -Wl,-z,nodelete)
 set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+file(MAKE_DIRECTORY ${folder})
+file(CREATE_LINK libcuda.so.1 ${folder}/libnvidia-ml.so.1 SYMBOLIC)
 
 add_library(stand_in_nvrtc SHARED nvrtc.cpp)
 target_compile_definitions(stand_in_nvrtc PRIVATE STAND_IN_DRIVER="$<TARGET_FILE:stand_in_cuda>"

@@ -131,8 +131,11 @@ Result cuDeviceGetName(char* name, int size, int) {
   return kSuccess;
 }
 
-Result cuDeviceGetAttribute(int* value, int attribute, int) {
+Result cuDeviceGetAttribute(int* value, int attribute, int device) {
   switch (attribute) {
+    case kPciBus: return answer(value, device);
+    case kPciDevice:
+    case kPciDomain: return answer(value, 0);
     case kMaxThreadsPerBlock: return answer(value, 1024);
     case kMaxSharedMemoryPerBlock: return answer(value, 48 << 10);
     case kMultiprocessorCount: return answer(value, static_cast<int>(number_setting("STAND_IN_PROCESSORS", 2)));

@@ -59,6 +59,7 @@ struct Gpu {
   Result fault = kSuccess;  ///< Every call returns it, until the last user releases the context.
   /// What events read. It counts operations and memory accesses, and says nothing of any GPU's speed.
   std::uint64_t ticks = 0;
+  std::uint64_t millijoules = 0;  ///< See nvml.cpp.
 };
 
 struct Allocation {

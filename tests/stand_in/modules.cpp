@@ -20,6 +20,7 @@ struct Function {
   const Module* module = nullptr;
   const Kernel* kernel = nullptr;
   std::string name;
+  bool is_approximate = false;  ///< It was compiled with fast math, which here saves half the ticks.
 };
 
 struct Module {
@@ -129,7 +130,8 @@ Result cuModuleGetFunction(Handle* function, Handle handle, const char* name) {
     const auto* kernel =
         static_cast<const Kernel*>(::dlsym(module.library, (name + std::string(kKernelSuffix)).c_str()));
     if (kernel == nullptr) return kNotFound;
-    *function = &module.functions.emplace_back(Function{&module, kernel, name});
+    *function = &module.functions.emplace_back(
+        Function{&module, kernel, name, ::dlsym(module.library, "stand_in_fast_math") != nullptr});
     return kSuccess;
   });
 }
@@ -153,7 +155,8 @@ Result cuLaunchKernel(Handle handle, unsigned blocks, unsigned blocks_y, unsigne
     ++machine().counts["launches"];
     stream.enqueue([&function, &gpu, blocks, threads, parameters = Parameters(*function.kernel, values)]() mutable {
       const GridOutcome outcome = run(function, blocks, threads, parameters);
-      gpu.ticks += outcome.accesses;
+      gpu.ticks += outcome.accesses / (function.is_approximate ? 2 : 1);
+      gpu.millijoules += threads;
       if (!outcome.fault) return;
       gpu.fault = outcome.fault->code;
       machine().fault_message = "stand-in: " + function.name + ": " + outcome.fault->message;

@@ -19,6 +19,7 @@ struct Program {
   std::string source;
   std::string log;
   std::string binary;
+  bool fast_math = false;
 };
 
 Program& program_of(Handle handle) { return *static_cast<Program*>(handle); }
@@ -66,31 +67,34 @@ bool compile(Program& program) {
   const acctune::TemporaryFolder folder("stand-in");
   const std::filesystem::path input = folder.path() / "kernels.cpp";
   const std::filesystem::path output = folder.path() / "kernels.so";
-  acctune::write_file(input, program.source + kernel_records(program.source));
+  acctune::write_file(
+      input, program.source + kernel_records(program.source) + (program.fast_math ? "int stand_in_fast_math;" : ""));
   // The sanitizer's options do no more than call our hooks at each access.
-  const acctune::Outcome outcome = acctune::run({.arguments = {"g++",
-                                                               "-std=c++17",
-                                                               "-O1",
-                                                               "-w",
-                                                               "-pipe",
-                                                               "-shared",
-                                                               "-fPIC",
-                                                               "-nostdlib",
-                                                               "-fno-exceptions",
-                                                               "-fno-gnu-unique",
-                                                               "-fno-strict-aliasing",
-                                                               "-ffp-contract=off",
-                                                               "-fsanitize=kernel-address",
-                                                               "--param=asan-instrumentation-with-call-threshold=0",
-                                                               "-include",
-                                                               STAND_IN_BUILTINS,
-                                                               input,
-                                                               "-o",
-                                                               output,
-                                                               STAND_IN_DRIVER,
-                                                               "-lm",
-                                                               "-lc",
-                                                               "-lgcc"}});
+  const acctune::Outcome outcome =
+      acctune::run({.arguments = {"g++",
+                                  "-std=c++17",
+                                  "-O1",
+                                  program.fast_math ? "-freciprocal-math" : "-fno-reciprocal-math",
+                                  "-w",
+                                  "-pipe",
+                                  "-shared",
+                                  "-fPIC",
+                                  "-nostdlib",
+                                  "-fno-exceptions",
+                                  "-fno-gnu-unique",
+                                  "-fno-strict-aliasing",
+                                  "-ffp-contract=off",
+                                  "-fsanitize=kernel-address",
+                                  "--param=asan-instrumentation-with-call-threshold=0",
+                                  "-include",
+                                  STAND_IN_BUILTINS,
+                                  input,
+                                  "-o",
+                                  output,
+                                  STAND_IN_DRIVER,
+                                  "-lm",
+                                  "-lc",
+                                  "-lgcc"}});
   program.log = outcome.errors;
   if (outcome.succeeded()) program.binary = acctune::read_file(output);
   return outcome.succeeded();
@@ -122,8 +126,9 @@ Result nvrtcDestroyProgram(Handle* program) {
   return kSuccess;
 }
 
-Result nvrtcCompileProgram(Handle handle, int, const char* const*) {
+Result nvrtcCompileProgram(Handle handle, int count, const char* const* options) {
   Program& program = program_of(handle);
+  program.fast_math = std::count(options, options + count, std::string_view("--use_fast_math")) > 0;
   if (stand_in::selects("STAND_IN_REFUSE", program.source)) {
     program.log = "error: STAND_IN_REFUSE selects this text";
     return kCompilationFailed;

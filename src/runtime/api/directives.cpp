@@ -4,7 +4,9 @@
 #include "runtime/api/operate.h"
 #include "runtime/data/mapping.h"
 #include "runtime/device/shared_library.h"
+#include "runtime/diagnostics/monitor.h"
 #include "runtime/diagnostics/presence.h"
+#include "runtime/ending.h"
 #include "runtime/launch/compute.h"
 
 using namespace acctune;
@@ -89,6 +91,13 @@ void acctune_wait(acctune_site* site, const acctune_order* order) {
 
 int acctune_compute(acctune_site* site, int region, const Item* items, int count, const acctune_argument* arguments,
                     const acctune_order* order) {
+  guarded({"compute region", site}, [] {
+    // The tuner runs only the beginning of a long program.
+    const std::optional<int> status = monitor().is_on() ? monitor().before_construct() : std::nullopt;
+    if (!status) return;
+    acc_wait_all();
+    std::exit(*status);
+  });
   return static_cast<int>(operate({"compute region", site}, order_or_none(order), [&](Operation& operation) {
     compute(operation, region_at(*site, region), span_of(items, count), arguments);
   }));

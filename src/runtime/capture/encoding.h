@@ -1,11 +1,14 @@
 // Plain structs as CBOR, for the files and messages that pass between the tuner and the processes it starts.
 #pragma once
 
+#include <bit>
+#include <cstring>
 #include <optional>
 #include <string>
 
 #include <nlohmann/json.hpp>
 
+#include "codegen/target.h"
 #include "support/units.h"
 
 template <>
@@ -22,6 +25,20 @@ struct nlohmann::adl_serializer<acctune::Microseconds> {
   static void from_json(const json& encoded, acctune::Microseconds& time) {
     time = acctune::Microseconds(encoded.get<double>());
   }
+};
+
+/// As bytes, since a field that was left out would silently make the tuner generate other code than the program.
+template <>
+struct nlohmann::adl_serializer<acctune::codegen::Target> {
+  using Target = acctune::codegen::Target;
+  using Raw = std::array<std::uint8_t, sizeof(Target)>;
+
+  static void to_json(json& encoded, const Target& target) {
+    Raw bytes;
+    std::memcpy(bytes.data(), &target, sizeof target);
+    encoded = bytes;
+  }
+  static void from_json(const json& encoded, Target& target) { target = std::bit_cast<Target>(encoded.get<Raw>()); }
 };
 
 template <class Value>

@@ -2,26 +2,13 @@
 
 #include <unistd.h>
 
-#include <bit>
+#include <algorithm>
+#include <climits>
 
 #include <fmt/core.h>
 
 #include "runtime/capture/encoding.h"
 #include "support/files.h"
-
-/// As bytes, since a field that was left out would silently make the tuner generate other code than the program.
-template <>
-struct nlohmann::adl_serializer<acctune::codegen::Target> {
-  using Target = acctune::codegen::Target;
-  using Raw = std::array<std::uint8_t, sizeof(Target)>;
-
-  static void to_json(json& encoded, const Target& target) {
-    Raw bytes;
-    std::memcpy(bytes.data(), &target, sizeof target);
-    encoded = bytes;
-  }
-  static void from_json(const json& encoded, Target& target) { target = std::bit_cast<Target>(encoded.get<Raw>()); }
-};
 
 namespace acctune::codegen {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, begin, end)
@@ -39,21 +26,22 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunTimes, active, device_start, jit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelId, module, region, index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupId, kernel, input, magnitudes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProfileRequest, times_launches, captures_per_kernel, capture_limit, capture_time,
-                                   wanted, fixed_addresses, input)
+                                   wanted, fixed_addresses, input, tuner, rank, most_constructs, most_time, opening)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, shape, arguments, blocks, file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchGroup, id, name, hash, file, line, shape, schedule, launches, total, median,
                                    footprint, needs_fixed_addresses, obstacle, capture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TransferSite, file, line, name, direction, count, bytes, time, repeated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, device, times, capture_time, transferred, modules, groups, host_summaries,
-                                   transfers)
+                                   transfers, rank, is_watched, is_cut, constructs, opening_constructs)
 
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr std::string_view kRequestName = "request";
 constexpr std::string_view kProfileExtension = ".profile";
+constexpr std::string_view kRankExtension = ".rank";
 
 void write(const fs::path& file, nlohmann::json content) {
   write_file(file, to_cbor({{"version", kVersion}, {"content", std::move(content)}}));
@@ -68,7 +56,25 @@ nlohmann::json read(const fs::path& file) {
   return std::move(document.at("content"));
 }
 
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() == extension) files.push_back(file);
+  }
+  return files;
+}
+
+fs::path sign_of(const fs::path& folder, int rank) { return folder / fmt::format("{}{}", rank, kRankExtension); }
+
 }  // namespace
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string process_name() { return fmt::format("{}-{}", host_name(), ::getpid()); }
 
 void write_request(const fs::path& folder, const ProfileRequest& request) { write(folder / kRequestName, request); }
 
@@ -77,17 +83,22 @@ ProfileRequest read_request(const fs::path& folder) { return read(folder / kRequ
 Profile read_profile(const fs::path& file) { return read(file); }
 
 fs::path write_profile(const fs::path& folder, const Profile& profile) {
-  fs::path file = folder / fmt::format("{}{}", ::getpid(), kProfileExtension);
+  fs::path file = folder / process_name().append(kProfileExtension);
   write(file, profile);
   return file;
 }
 
-std::vector<fs::path> profiles_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (file.extension() == kProfileExtension) files.push_back(file);
-  }
-  return files;
+std::vector<fs::path> profiles_in(const fs::path& folder) { return files_in(folder, kProfileExtension); }
+
+void sign_in(const fs::path& folder, int rank) { write_file(sign_of(folder, rank), ""); }
+
+void sign_out(const fs::path& folder, int rank) { fs::remove(sign_of(folder, rank)); }
+
+std::vector<int> ranks_signed_in(const fs::path& folder) {
+  std::vector<int> ranks;
+  for (const fs::path& file : files_in(folder, kRankExtension)) ranks.push_back(std::stoi(file.stem()));
+  std::ranges::sort(ranks);
+  return ranks;
 }
 
 }  // namespace acctune::runtime

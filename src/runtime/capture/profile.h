@@ -41,6 +41,12 @@ struct ProfileRequest {
   std::vector<GroupId> wanted;
   bool fixed_addresses = false;  ///< Needed to capture a kernel that follows pointers in device memory.
   size_t input = 0;
+  int tuner = 0;            ///< Its process. A program that is its child ends with it.
+  std::optional<int> rank;  ///< Of several, the one that captures and may be cut. Unset: the first with a construct.
+  /// The program is ended before the construct after this many, or after this much active time.
+  std::optional<std::int64_t> most_constructs;
+  std::optional<Microseconds> most_time;
+  Microseconds opening{};  ///< See Profile::opening_constructs.
 };
 
 /// One launch as it was about to start.
@@ -90,7 +96,16 @@ struct Profile {
   std::vector<LaunchGroup> groups;
   std::vector<std::string> host_summaries;  ///< These two likewise. They are serialised, in the order of their keys.
   std::vector<TransferSite> transfers;
+  std::optional<int> rank;
+  bool is_watched = true;  ///< False for the ranks that the request does not name.
+  bool is_cut = false;
+  std::int64_t constructs = 0;
+  std::int64_t opening_constructs = 0;  ///< Those that began within the request's `opening`.
 };
+
+std::string host_name();
+/// Unique among the processes of all hosts.
+std::string process_name();
 
 void write_request(const std::filesystem::path& folder, const ProfileRequest& request);
 /// These two throw UserError if the tuner and the program's runtime are of releases that do not understand each other.
@@ -100,5 +115,10 @@ Profile read_profile(const std::filesystem::path& file);
 /// Under a name of this process's own, since a command may start several programs.
 std::filesystem::path write_profile(const std::filesystem::path& folder, const Profile& profile);
 std::vector<std::filesystem::path> profiles_in(const std::filesystem::path& folder);
+
+/// A rank signs in when it starts a device, and out when it has written its profile.
+void sign_in(const std::filesystem::path& folder, int rank);
+void sign_out(const std::filesystem::path& folder, int rank);
+std::vector<int> ranks_signed_in(const std::filesystem::path& folder);
 
 }  // namespace acctune::runtime

@@ -1,15 +1,19 @@
 // Profiles a program for the tuner, and chooses while it runs which launches to capture.
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
+#include <csignal>
 #include <map>
+#include <thread>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "runtime/capture/capture.h"
 #include "runtime/capture/data_file.h"
+#include "runtime/capture/rank.h"
 #include "runtime/capture/transfer_sites.h"
 #include "runtime/environment.h"
 #include "runtime/placement/flows.h"
@@ -54,11 +58,16 @@ GroupId group_of(const ObservedLaunch& launch, size_t input) {
 
 class TuningObserver final : public Observer {
  public:
-  explicit TuningObserver(std::filesystem::path folder) : folder_(std::move(folder)), request_(read_request(folder_)) {}
+  explicit TuningObserver(std::filesystem::path folder) : folder_(std::move(folder)), request_(read_request(folder_)) {
+    if (::getppid() == request_.tuner) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (const std::optional<Rank> rank = own_rank()) profile_.rank = rank->number;
+    profile_.is_watched = !profile_.rank || profile_.rank == request_.rank;
+  }
 
   bool watches_launches() const override { return request_.times_launches; }
   bool needs_fixed_addresses() const override { return request_.fixed_addresses; }
   void device_started(const DeviceInfo& device) override {
+    if (profile_.rank) sign_in(folder_, *profile_.rank);
     profile_.device = device;
     profile_.host_summaries.clear();
     if (!request_.times_launches) return;
@@ -71,6 +80,18 @@ class TuningObserver final : public Observer {
     if (request_.times_launches) transfers_.add(transfer, time);
   }
 
+  std::optional<int> before_construct(Microseconds active) override {
+    if (profile_.is_cut) return std::nullopt;
+    if (profile_.constructs == 0 && profile_.rank && !request_.rank) profile_.is_watched = claim_watch();
+    const bool is_enough = profile_.constructs == request_.most_constructs ||
+                           (profile_.constructs > 0 && request_.most_time && active > *request_.most_time);
+    profile_.is_cut = is_enough && profile_.is_watched;
+    // A launcher ends the other ranks only if one fails.
+    if (profile_.is_cut) return profile_.rank ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (++profile_.constructs == 1 || active <= request_.opening) profile_.opening_constructs = profile_.constructs;
+    return std::nullopt;
+  }
+
   void before_launch(const ObservedLaunch& launch) override {
     if (launch.modules.size() > profile_.modules.size()) {
       profile_.modules.assign(launch.modules.begin(), launch.modules.end());
@@ -79,7 +100,7 @@ class TuningObserver final : public Observer {
     current_ = &entry->second;
     LaunchGroup& group = current_->group;
     if (is_new) group = describe(entry->first, launch);
-    if (should_capture(group) && make_room_for(group)) capture(group, launch);
+    if (should_capture(group) && make_room_for(group) && fits_on_disk(group)) capture(group, launch);
   }
 
   void after_launch(const ObservedLaunch&, Microseconds device_time) override {
@@ -96,6 +117,7 @@ class TuningObserver final : public Observer {
       profile_.groups.push_back(watched.group);
     }
     write_profile(folder_, profile_);
+    if (profile_.rank) sign_out(folder_, *profile_.rank);
   }
 
  private:
@@ -118,10 +140,32 @@ class TuningObserver final : public Observer {
     return group;
   }
 
+  /// Rank 0 gets a head start, so that a job is tuned on the same sizes each time.
+  bool claim_watch() const {
+    const std::filesystem::path claim = folder_ / "watched";
+    const auto end = Clock::now() + std::chrono::seconds(profile_.rank == 0 ? 0 : 2);
+    while (Clock::now() < end && !std::filesystem::exists(claim))
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return std::filesystem::create_directory(claim);
+  }
+
+  bool fits_on_disk(LaunchGroup& group) const {
+    constexpr std::uint64_t kSpare = 64 << 20;
+    std::error_code unknown;
+    const std::uint64_t room = std::filesystem::space(folder_, unknown).available;
+    if (group.footprint.count() + kSpare <= room) return true;
+    if (is_wanted(group)) {
+      group.obstacle =
+          fmt::format("its {} MB of data do not fit in the {} MB that are free in {}; set TMPDIR",
+                      group.footprint.count() >> 20, room >> 20, folder_.parent_path().parent_path().string());
+    }
+    return false;
+  }
+
   bool is_wanted(const LaunchGroup& group) const { return std::ranges::count(request_.wanted, group.id) > 0; }
 
   bool should_capture(const LaunchGroup& group) const {
-    if (group.capture || !group.obstacle.empty()) return false;
+    if (group.capture || !group.obstacle.empty() || !profile_.is_watched) return false;
     if (group.needs_fixed_addresses && !request_.fixed_addresses) return false;
     return is_wanted(group) || (request_.captures_per_kernel > 0 && profile_.capture_time < request_.capture_time);
   }
@@ -146,7 +190,7 @@ class TuningObserver final : public Observer {
 
   void capture(LaunchGroup& group, const ObservedLaunch& launch) {
     const auto start = Clock::now();
-    group.capture = capture_launch(launch, folder_ / fmt::format("{}-{}.data", ::getpid(), files_++));
+    group.capture = capture_launch(launch, folder_ / fmt::format("{}-{}.data", process_name(), files_++));
     profile_.capture_time += Clock::now() - start;
     held_ += group.footprint;
     captured_.push_back(&group);

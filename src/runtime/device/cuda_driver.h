@@ -26,8 +26,11 @@ constexpr Result kLaunchFailed = 719;
 constexpr int kMaxThreadsPerBlock = 1;
 constexpr int kMaxSharedMemoryPerBlock = 8;
 constexpr int kMultiprocessorCount = 16;
+constexpr int kPciBus = 33;
+constexpr int kPciDevice = 34;
 constexpr int kL2CacheSize = 38;
 constexpr int kMaxThreadsPerMultiprocessor = 39;
+constexpr int kPciDomain = 50;
 constexpr int kComputeCapabilityMajor = 75;
 constexpr int kComputeCapabilityMinor = 76;
 

@@ -35,6 +35,13 @@ void Monitor::device_started(const DeviceInfo& device) {
   if (observer_) observer_->device_started(device);
 }
 
+std::optional<int> Monitor::before_construct() {
+  const std::scoped_lock lock(mutex_);
+  if (!observer_) return std::nullopt;
+  const Aside aside;
+  return observer_->before_construct(times_.active);
+}
+
 void Monitor::operation_began() {
   const std::scoped_lock lock(mutex_);
   if (!first_operation_) first_operation_ = Clock::now();

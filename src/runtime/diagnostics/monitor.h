@@ -37,6 +37,8 @@ class Monitor {
   };
 
   void device_started(const DeviceInfo& device);
+  /// See Observer::before_construct.
+  std::optional<int> before_construct();
   void operation_began();
   void operation_ended();
   void reached(const Caller& caller);

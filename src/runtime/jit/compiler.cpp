@@ -16,12 +16,16 @@ namespace {
 
 bool is_cuda(const codegen::Target& target) { return target.kind == codegen::TargetKind::Cuda; }
 
-std::vector<std::string> options_for(const codegen::Target& target) {
+std::vector<std::string> options_for(const codegen::Target& target, bool fast_math = false) {
   using Words = std::vector<std::string>;
   Words options = is_cuda(target) ? Words{"-std=c++17", "--ptxas-options=-v"}
                                   : Words{"-std=c++17", "-O2", "-fopenmp", "-fPIC", "-shared", "-pipe"};
   const Words own = codegen::compiler_options(target);
   options.insert(options.end(), own.begin(), own.end());
+  // -ffast-math would also link code that changes the whole program's rounding.
+  const Words approximate = is_cuda(target) ? Words{"--use_fast_math"}
+                                            : Words{"-freciprocal-math", "-fno-signed-zeros", "-fno-trapping-math"};
+  if (fast_math) options.insert(options.begin(), approximate.begin(), approximate.end());
   return options;
 }
 
@@ -58,12 +62,13 @@ std::filesystem::path host_compiler_file() {
 
 std::string host_compiler() { return environment("ACCTUNE_CXX", "g++"); }
 
-Compiled compile(const std::string& source, const codegen::Target& target) {
-  return is_cuda(target) ? nvrtc::compile(source, options_for(target)) : compile_for_host(source, options_for(target));
+Compiled compile(const std::string& source, const codegen::Target& target, bool fast_math) {
+  const std::vector<std::string> options = options_for(target, fast_math);
+  return is_cuda(target) ? nvrtc::compile(source, options) : compile_for_host(source, options);
 }
 
 Compiled compile(std::span<const codegen::KernelCode* const> kernels, const codegen::Target& target) {
-  return compile(codegen::translation_unit(kernels, target), target);
+  return compile(codegen::translation_unit(kernels, target), target, !kernels.empty() && kernels.front()->fast_math);
 }
 
 std::string compiler_identity(const codegen::Target& target) {

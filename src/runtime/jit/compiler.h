@@ -22,9 +22,9 @@ struct Compiled {
 };
 
 /// `source` is a whole translation unit. For the CPU it may use OpenMP.
-Compiled compile(const std::string& source, const codegen::Target& target);
+Compiled compile(const std::string& source, const codegen::Target& target, bool fast_math = false);
 
-/// One binary for all the kernels, which must have distinct entries.
+/// One binary for all the kernels, which must have distinct entries, and all use fast math or none.
 Compiled compile(std::span<const codegen::KernelCode* const> kernels, const codegen::Target& target);
 
 /// Changes when the target's compiler or its options do. It neither loads nor runs the compiler.

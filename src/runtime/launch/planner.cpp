@@ -204,7 +204,7 @@ const Variant& Planner::build(const Recipe& recipe, const ir::Schedule& schedule
   std::optional<std::string> binary = cache_.find(source);
   trace_cache(binary ? "hit" : "miss");
   if (!binary) {
-    binary = compile(source, target).binary;
+    binary = compile(source, target, code.fast_math).binary;
     cache_.store(source, *binary);
   }
   return load(std::move(code), *binary, kernel);

@@ -26,6 +26,9 @@ constexpr double kWorthOfAMove = 1.02;
 /// About what the host waits for a launch, beyond the kernel's own time.
 constexpr Microseconds kLaunchLatency = 9us;
 constexpr std::int64_t kFewestQueuedLaunches = 50;
+/// When time is short, only the boldest plan is tried for a gain below the first, and none below the second.
+constexpr double kSmallGain = 0.15;
+constexpr double kGainInNoise = 0.03;
 
 std::vector<ir::host::Summary> summaries_of(const runtime::Profile& profile) {
   std::vector<ir::host::Summary> summaries;
@@ -60,7 +63,7 @@ class Searcher {
 
   PlacementSearch search(const Deadline& deadline) && {
     propose();
-    std::vector<size_t> contenders = worth_measuring();
+    std::vector<size_t> contenders = worth_measuring(deadline);
     if (!contenders.empty()) listener_.announce("Measuring data placements");
     for (size_t round = 0;
          round < kMostRounds && !contenders.empty() && (round == 0 || !is_decided(contenders, deadline)); ++round) {
@@ -96,7 +99,7 @@ class Searcher {
   }
 
   /// Indices of the candidates that could differ from the others on this device, the boldest first.
-  std::vector<size_t> worth_measuring() const {
+  std::vector<size_t> worth_measuring(const Deadline& deadline) const {
     const runtime::Profile& profile = survey_.profile();
     const bool has_queues = profile.device.kind == runtime::DeviceKind::Nvidia;
     Microseconds avoidable{};
@@ -113,7 +116,25 @@ class Searcher {
     }
     std::ranges::sort(chosen, std::greater(),
                       [&](size_t index) { return std::pair(moves_of(index), result_.candidates.size() - index); });
+    if (survey_.run_time * (chosen.size() + 1) < deadline.left() || likely_gain() > kSmallGain) return chosen;
+    // The search has better use for the time.
+    const bool affords_one = 2 * survey_.run_time < deadline.left() && likely_gain() > kGainInNoise;
+    chosen.resize(std::min<size_t>(chosen.size(), affords_one ? 1 : 0));
     return chosen;
+  }
+
+  /// The share of the time that goes to copies that are made again, and to waiting for launches.
+  double likely_gain() const {
+    const runtime::Profile& profile = survey_.profile();
+    Microseconds time{};
+    std::set<std::pair<std::string, runtime::Direction>> copied;
+    for (const runtime::TransferSite& site : profile.transfers) {
+      const bool is_first = copied.emplace(site.name, site.direction).second;
+      time += site.time * (is_first ? 1 - 1 / static_cast<double>(site.count) : 1);
+    }
+    for (const runtime::LaunchGroup& group : profile.groups)
+      time += profile.device.kind == runtime::DeviceKind::Nvidia ? kLaunchLatency * group.launches : 0us;
+    return time / profile.times.active;
   }
 
   int moves_of(size_t index) const {

@@ -1,6 +1,7 @@
 #include "search/replay/bench.h"
 
-#include "search/deadline.h"
+#include <fmt/core.h>
+
 #include "support/error.h"
 
 namespace acctune::search {
@@ -14,26 +15,39 @@ constexpr double kSlowestBytesPerMicrosecond = 20;
 
 }  // namespace
 
-Bench::Bench(Worker& worker, Open open, Microseconds launch_time, Bytes data)
+Bench::Bench(Worker& worker, Open open, const Problem& problem)
     : worker_(worker),
       open_(std::move(open)),
-      opening_patience_(2min + 100 * launch_time +
-                        Microseconds(static_cast<double>(data.count()) / kSlowestBytesPerMicrosecond)) {
-  const Stopwatch watch;
-  reference_ = worker_.ask(open_, opening_patience_);
-  open_.cold = reference_.cold;
-  // Opening did all that a trial does, so its time allows for a slow machine and for much data to compare.
-  if (!reference_.times.empty()) patience_ = 1s + watch.elapsed() + kSlowest * reference_.times[0][0];
+      opening_patience_(
+          2min + 100 * problem.group().median +
+          Microseconds(static_cast<double>(problem.group().footprint.count()) / kSlowestBytesPerMicrosecond)) {
+  worker_.send(open_, opening_patience_);
 }
 
-Reply Bench::ask(const Request& request, Microseconds expected) {
+const Reply& Bench::reference() {
+  if (reference_) return *reference_;
+  reference_ = worker_.await();
+  open_.cold = reference_->cold;
+  // Opening did all that a trial does, so its time allows for a slow machine and for much data to compare.
+  if (!reference_->times.empty()) patience_ = 1s + age_.elapsed() + kSlowest * reference_->times[0][0];
+  return *reference_;
+}
+
+void Bench::send(const Request& request, Microseconds expected) {
   if (!worker_.is_running()) {
     const Reply reply = worker_.ask(open_, opening_patience_);
     if (reply.verdict != database::Verdict::Verified) {
       throw UserError("the launch could not be replayed again: " + reply.detail);
     }
   }
-  return worker_.ask(request, patience_ + 2 * expected);
+  worker_.send(request, patience_ + 2 * expected);
 }
+
+Reply Bench::ask(const Request& request, Microseconds expected) {
+  send(request, expected);
+  return worker_.await();
+}
+
+std::string Bench::name() const { return fmt::format("device {} of {}", open_.device, worker_.site().name); }
 
 }  // namespace acctune::search

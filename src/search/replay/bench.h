@@ -1,5 +1,6 @@
 #pragma once
 
+#include "search/problem.h"
 #include "search/replay/worker.h"
 
 namespace acctune::search {
@@ -7,21 +8,26 @@ namespace acctune::search {
 /// A worker kept loaded with one captured launch: one that a variant took down is started and loaded again.
 class Bench {
  public:
-  /// `launch_time` is the baseline's in the program, and `data` the size of the capture.
-  Bench(Worker& worker, Open open, Microseconds launch_time, Bytes data);
+  /// Begins to load it.
+  Bench(Worker& worker, Open open, const Problem& problem);
 
-  /// The worker's answer to Open. Unless it is Verified, nothing else may be asked.
-  const Reply& reference() const { return reference_; }
+  /// Waits for the worker's answer to Open. Unless that is Verified, nothing else may be asked.
+  const Reply& reference();
 
   /// `expected` is how long the request should take beyond a few launches of the baseline.
-  /// Throws UserError if the worker cannot be loaded again.
+  /// These two throw UserError if the worker cannot be loaded again.
+  void send(const Request& request, Microseconds expected = {});
   Reply ask(const Request& request, Microseconds expected = {});
+
+  Worker& worker() const { return worker_; }
+  std::string name() const;
 
  private:
   Worker& worker_;
   Open open_;
   Microseconds opening_patience_;
-  Reply reference_;
+  Stopwatch age_;
+  std::optional<Reply> reference_;
   Microseconds patience_{};
 };
 

@@ -8,7 +8,9 @@
 
 namespace acctune::search {
 
-Channel::~Channel() { ::close(socket_); }
+Channel::~Channel() {
+  if (socket_ >= 0) ::close(socket_);
+}
 
 void Channel::send(std::string_view message) const {
   const size_t size = message.size();

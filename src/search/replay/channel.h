@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "support/units.h"
 
@@ -17,6 +18,8 @@ class Channel {
   ~Channel();
 
   int socket() const { return socket_; }
+  /// Hands the socket over, open.
+  int release() { return std::exchange(socket_, -1); }
 
   /// If the other end has gone, the next receive() says so.
   void send(std::string_view message) const;

@@ -16,16 +16,20 @@ typedef unsigned long long Word;
 enum { kBits, kFloat, kDouble, kMixed };
 struct Job { Word actual, expected, before, size, kind; double single, twice, scale; Word* tally; };
 
-DEVICE bool is_near(double value, double wanted, double bound, double scale) {
+DEVICE bool is_near(double value, double wanted, double bound, double scale, double& error) {
   if (value == wanted || (value != value && wanted != wanted)) return true;
   const double size = wanted < 0 ? -wanted : wanted, gap = value < wanted ? wanted - value : value - wanted;
-  return gap <= 1.7e308 && gap <= bound * (size < scale ? scale : size);
+  const double unit = size < scale ? scale : size;
+  if (!(gap <= 1.7e308 && gap <= bound * unit)) return false;
+  if (gap > error * unit) error = gap / unit;
+  return true;
 }
 DEVICE double as_double(Word bits) { union { Word bits; double value; } pun; pun.bits = bits; return pun.value; }
+DEVICE Word bits_of(double value) { union { Word bits; double value; } pun; pun.value = value; return pun.bits; }
 DEVICE double as_float(Word bits) { union { unsigned bits; float value; } pun; pun.bits = (unsigned)bits; return pun.value; }
 
 // How many of the word's values differ. `first` becomes the byte of the first one.
-DEVICE int count_in_word(const Job& job, Word index, Word actual, Word expected, Word& first) {
+DEVICE int count_in_word(const Job& job, Word index, Word actual, Word expected, Word& first, double& error) {
   const Word lead = job.actual % 8;
   const Word written = job.before == 0 ? ~0ULL : actual ^ ((const Word*)(job.before - lead))[index];
   Word relevant = 0;
@@ -35,12 +39,12 @@ DEVICE int count_in_word(const Job& job, Word index, Word actual, Word expected,
   }
   const Word differing = (actual ^ expected) & relevant;
   if (differing == 0) return 0;
-  if ((job.kind == kDouble || job.kind == kMixed) && is_near(as_double(actual), as_double(expected), job.twice, job.scale)) return 0;
+  if ((job.kind == kDouble || job.kind == kMixed) && is_near(as_double(actual), as_double(expected), job.twice, job.scale, error)) return 0;
   int count = 1;
   first = 0;
   if (job.kind == kFloat || job.kind == kMixed) {
-    const bool low = (unsigned)differing != 0 && !is_near(as_float(actual), as_float(expected), job.single, job.scale);
-    const bool high = differing >> 32 != 0 && !is_near(as_float(actual >> 32), as_float(expected >> 32), job.single, job.scale);
+    const bool low = (unsigned)differing != 0 && !is_near(as_float(actual), as_float(expected), job.single, job.scale, error);
+    const bool high = differing >> 32 != 0 && !is_near(as_float(actual >> 32), as_float(expected >> 32), job.single, job.scale, error);
     count = low + high;
     first = low ? 0 : 4;
   }
@@ -49,14 +53,14 @@ DEVICE int count_in_word(const Job& job, Word index, Word actual, Word expected,
   return count;
 }
 
-DEVICE void compare_words(const Job& job, Word begin, Word end, Word step, Word& count, Word& first) {
+DEVICE void compare_words(const Job& job, Word begin, Word end, Word step, Word& count, Word& first, double& error) {
   const Word* actual = (const Word*)(job.actual - job.actual % 8);
   const Word* expected = (const Word*)(job.expected - job.actual % 8);
   for (Word index = begin; index < end; index += step) {
     const Word value = actual[index], wanted = expected[index];
     if (value == wanted) continue;
     Word where = 0;
-    const int found = count_in_word(job, index, value, wanted, where);
+    const int found = count_in_word(job, index, value, wanted, where, error);
     count += found;
     if (found != 0 && where < first) first = where;
   }
@@ -66,8 +70,10 @@ DEVICE void compare_words(const Job& job, Word begin, Word end, Word step, Word&
 constexpr std::string_view kCudaText = R"(
 extern "C" __global__ void acctune_compare(Job job) {
   Word count = 0, first = ~0ULL;
+  double error = 0;
   compare_words(job, (Word)blockIdx.x * blockDim.x + threadIdx.x, (job.actual % 8 + job.size + 7) / 8,
-                (Word)gridDim.x * blockDim.x, count, first);
+                (Word)gridDim.x * blockDim.x, count, first, error);
+  if (error > 0) atomicMax(job.tally + 2, bits_of(error));
   if (count == 0) return;
   atomicAdd(job.tally, count);
   atomicMin(job.tally + 1, first);
@@ -79,10 +85,12 @@ extern "C" void acctune_compare(void** parameters, long gangs) {
   const Job job = *(const Job*)parameters[0];
   const Word words = (job.actual % 8 + job.size + 7) / 8;
   Word count = 0, first = ~0ULL;
-#pragma omp parallel for reduction(+ : count) reduction(min : first) if (gangs > 1)
-  for (long gang = 0; gang < gangs; ++gang) compare_words(job, words * gang / gangs, words * (gang + 1) / gangs, 1, count, first);
+  double error = 0;
+#pragma omp parallel for reduction(+ : count) reduction(min : first) reduction(max : error) if (gangs > 1)
+  for (long gang = 0; gang < gangs; ++gang) compare_words(job, words * gang / gangs, words * (gang + 1) / gangs, 1, count, first, error);
   job.tally[0] = count;
   job.tally[1] = first;
+  job.tally[2] = bits_of(error);
 }
 )";
 

@@ -20,8 +20,9 @@ struct Leeway {
 };
 
 struct Differences {
-  std::uint64_t count = 0;  ///< Of values or, where bits are compared, of 8-byte words.
-  std::uint64_t first = 0;  ///< The byte offset of the first.
+  std::uint64_t count = 0;   ///< Of values or, where bits are compared, of 8-byte words.
+  std::uint64_t first = 0;   ///< The byte offset of the first.
+  double largest_error = 0;  ///< Relative, of the values that are within the leeway.
 };
 
 /// The text to compile for a Comparer.

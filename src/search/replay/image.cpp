@@ -90,11 +90,13 @@ std::string value_text(const std::byte* bytes, ir::Type type) {
 
 }  // namespace
 
-Image::Image(runtime::Device& device, runtime::Stream& stream, Comparer& comparer, const Problem& problem)
+Image::Image(runtime::Device& device, runtime::Stream& stream, Comparer& comparer, const Problem& problem,
+             double fast_math_tolerance)
     : device_(device),
       stream_(stream),
       comparer_(comparer),
       problem_(problem),
+      fast_math_tolerance_(fast_math_tolerance),
       arguments_(problem.group().capture->arguments) {
   place_blocks();
   relocate_pointers();
@@ -102,7 +104,7 @@ Image::Image(runtime::Device& device, runtime::Stream& stream, Comparer& compare
   // Outputs first, since they need the room on the device most.
   for (const bool written : {true, false}) {
     for (Block& block : blocks_) {
-      if (block.use.written == written) block.captured.emplace(device_, stream_, block.extent);
+      if (block.use.written == written) block.captured.emplace(device_, stream_, block.extent, block.in_file);
     }
   }
 }
@@ -112,11 +114,14 @@ void Image::place_blocks() {
   const codegen::Kernel& kernel = problem_.kernel();
   for (const Extent& run : granules_under(capture.blocks)) fixed_memory_.emplace_back(device_, run.begin, size_of(run));
   std::vector<Extent> places;
+  size_t offset = 0;
   for (const Extent& old : capture.blocks) {
     const DeviceAddress begin =
         is_fixed(old) ? old.begin : moved_memory_.emplace_back(device_, old.begin, size_of(old)).address();
     places.push_back({begin, begin + size_of(old).count()});
     Block& block = blocks_.emplace_back("data reached through a stored pointer", places.back());
+    block.in_file = file_.part(offset, size_of(old));
+    offset += size_of(old).count();
     block.use.read = kernel.follows_loaded_pointers;
     if (kernel.writes_untracked_memory) {
       ParameterUse anywhere = kernel.untracked_writes;
@@ -185,11 +190,15 @@ void Image::restore_all() const {
   for (const Block& block : blocks_) block.captured->restore();
 }
 
+bool Image::overwrites_inputs() const {
+  return std::ranges::any_of(blocks_, [](const Block& block) { return block.use.written && block.use.read; });
+}
+
 void Image::keep_as_reference() {
   for (Block& block : blocks_) {
     if (!block.use.written) continue;
     block.reference.emplace(device_, stream_, block.extent);
-    if (block.use.rounds_by_schedule && ir::is_real(block.use.written_type)) {
+    if ((block.use.rounds_by_schedule || fast_math_tolerance_ > 0) && ir::is_real(block.use.written_type)) {
       block.scale =
           typical_size(*block.captured, *block.reference, size_of(block.extent).count(), block.use.written_type);
     }
@@ -199,8 +208,13 @@ void Image::keep_as_reference() {
 /// A sum of n terms is off by at most n roundings, and in any order that a schedule makes, by about the root of that.
 /// The floors leave room for some cancellation.
 Leeway Image::leeway_of(const Block& block, Role role) const {
-  if (role == Role::Repeat || !block.use.rounds_by_schedule) return {};
   const ir::Type type = block.use.written_type;
+  if (role == Role::Approximate && block.use.written) {
+    const Leeway exact = leeway_of(block, Role::Variant);
+    return {type, std::max(exact.single, fast_math_tolerance_), std::max(exact.twice, fast_math_tolerance_),
+            block.scale};
+  }
+  if (role == Role::Repeat || !block.use.rounds_by_schedule) return {};
   const double values =
       static_cast<double>(size_of(block.extent).count()) / (ir::is_real(type) ? ir::size_of(type) : 8);
   double terms = problem_.iterations() / std::max(values, 1.0);
@@ -219,7 +233,8 @@ double Image::rounding() const {
   return largest;
 }
 
-std::optional<std::string> Image::difference(Role role) const {
+std::optional<std::string> Image::difference(Role role) {
+  largest_error_ = 0;
   for (const bool written : {true, false}) {
     if (written && problem_.kernel().is_order_dependent) continue;
     for (const Block& block : blocks_) {
@@ -231,7 +246,7 @@ std::optional<std::string> Image::difference(Role role) const {
   return std::nullopt;
 }
 
-std::optional<std::string> Image::difference_in(const Block& block, Role role) const {
+std::optional<std::string> Image::difference_in(const Block& block, Role role) {
   const Snapshot& expected = block.use.written ? *block.reference : *block.captured;
   const bool only_changes = role == Role::SequentialSample && block.use.written;
   const size_t size = size_of(block.extent).count();
@@ -244,6 +259,7 @@ std::optional<std::string> Image::difference_in(const Block& block, Role role) c
                                           only_changes ? block.captured->piece(offset, length, captured_staging) : 0,
                                           length, leeway_of(block, role));
     found.first += offset;
+    largest_error_ = std::max(largest_error_, found.largest_error);
     if (found.count > 0) return describe(block, expected, found);
   }
   return std::nullopt;

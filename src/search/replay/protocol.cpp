@@ -5,11 +5,16 @@
 namespace acctune::search {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, schedule, binary)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Open, profile, group, baseline, comparer, cold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compile, source, target, fast_math, file, entries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureLimits, kind, device, probes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Open, profile, group, baseline, comparer, device, fast_math_tolerance, cold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckSequential, sequential, sampled, allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measure, variant, rival)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, variants, allowed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, verdict, detail, times, cold, rounding, coverage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureEnergy, variants, window)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, copied_bytes, read_bytes, single_operations, double_operations, launch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, verdict, detail, times, cold, rounding, coverage, error, joules, fingerprints,
+                                   blames_machine, limits)
 
 namespace {
 

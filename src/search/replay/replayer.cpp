@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "search/deadline.h"
+#include "search/replay/energy_meter.h"
 #include "search/statistics.h"
 #include "support/files.h"
 
@@ -45,7 +46,7 @@ Replayer::Replayer(runtime::Device& device, std::span<const ir::Module> modules,
       stream_(device.make_stream()),
       launcher_(device, *stream_),
       comparer_(device, *stream_, read_file(open_.comparer)),
-      image_(device, *stream_, comparer_, problem_) {}
+      image_(device, *stream_, comparer_, problem_, open_.fast_math_tolerance) {}
 
 Replayer::Loaded Replayer::load(const Variant& variant, const codegen::CodeOptions& options) {
   const codegen::Situation& situation = problem_.situation();
@@ -55,9 +56,7 @@ Replayer::Loaded Replayer::load(const Variant& variant, const codegen::CodeOptio
     last_program_ = device_.load(read_file(variant.binary));
     last_binary_ = variant.binary;
   }
-  Loaded loaded{
-      .program = last_program_,
-      .code = codegen::generate(situation.kernel, schedule, situation.facts_for(schedule), situation.target, options)};
+  Loaded loaded{.program = last_program_, .code = problem_.generate(schedule, options)};
   loaded.function = loaded.program->function(loaded.code.entry);
   loaded.geometry = codegen::geometry_of(loaded.code, schedule, image_.arguments(), situation.target);
   launcher_.reserve(loaded.code, loaded.geometry);
@@ -83,13 +82,17 @@ Microseconds Replayer::run(const Loaded& loaded, runtime::Sample sample) {
   return time_in(0);
 }
 
+void Replayer::prepare_launch() {
+  image_.restore_overwritten_inputs();
+  if (cache_filler_.address() != 0) comparer_.read_through(cache_filler_.address(), cache_filler_.size());
+}
+
 std::vector<std::vector<Microseconds>> Replayer::time(std::span<const Loaded> variants, size_t rounds) {
   const size_t launches = rounds * variants.size();
   // Each round starts with another variant, so that none always follows the same one.
   const auto variant_at = [&](size_t launch) { return (launch + launch / variants.size()) % variants.size(); };
   for (size_t launch = 0; launch < launches; ++launch) {
-    image_.restore_overwritten_inputs();
-    if (cache_filler_.address() != 0) comparer_.read_through(cache_filler_.address(), cache_filler_.size());
+    prepare_launch();
     enqueue(variants[variant_at(launch)], launch);
   }
   stream_->synchronise();
@@ -195,8 +198,9 @@ Reply Replayer::answer(const Measure& request) {
   }
   image_.restore_outputs();
   const Microseconds first = run(loaded);
-  Reply reply = judge(Role::Variant, {});
+  Reply reply = judge(loaded.code.fast_math ? Role::Approximate : Role::Variant, {});
   if (reply.verdict != Verdict::Verified) return reply;
+  if (loaded.code.fast_math) reply.error = image_.largest_error();
 
   Microseconds best = first;
   if (first < kClearLoss * request.rival + kStartingCost) best = time({&loaded, 1}, 1)[0][0];
@@ -217,6 +221,37 @@ Reply Replayer::answer(const Race& request) {
   const Stopwatch warming_up;
   time(variants, 1);
   return {.times = time(variants, rounds_within(request.allowed, warming_up.elapsed(), 3, 41))};
+}
+
+/// What it takes to restore the inputs between launches is measured apart, and left out.
+Reply Replayer::answer(const MeasureEnergy& request) {
+  constexpr double kTurnsInWindow = 60;
+  constexpr size_t kMostQueued = 500;
+  const EnergyMeter meter(open_.device);
+  const auto joules_of = [&](const Loaded* loaded, Microseconds estimate) {
+    const size_t launches = rounds_within(request.window / kTurnsInWindow, estimate, 1, kMostQueued);
+    const auto queue = [&] {
+      for (size_t launch = 0; launch < launches; ++launch) {
+        prepare_launch();
+        if (loaded != nullptr) launcher_.launch(loaded->function, loaded->code, loaded->geometry, image_.arguments());
+      }
+    };
+    return meter.joules_per_turn(
+               queue, [&] { stream_->synchronise(); }, request.window) /
+           static_cast<double>(launches);
+  };
+  const bool prepares = image_.overwrites_inputs() || cache_filler_.address() != 0;
+  std::optional<double> preparing;
+  Reply reply;
+  for (const Variant& variant : request.variants) {
+    const Loaded loaded = load(variant);
+    const Stopwatch launch;
+    time({&loaded, 1}, 1);
+    const Microseconds estimate = launch.elapsed();
+    if (!preparing) preparing = prepares ? joules_of(nullptr, estimate) : 0;
+    reply.joules.push_back(std::max(joules_of(&loaded, estimate) - *preparing, 0.0));
+  }
+  return reply;
 }
 
 }  // namespace acctune::search

@@ -19,6 +19,7 @@ class Replayer {
   Reply answer(const CheckSequential& request);
   Reply answer(const Measure& request);
   Reply answer(const Race& request);
+  Reply answer(const MeasureEnergy& request);
 
  private:
   struct Loaded {
@@ -34,6 +35,8 @@ class Replayer {
   Microseconds time_in(size_t slot);
   /// Runs it on memory as that is, and waits. Throws DeviceFault if an assertion in it fails.
   Microseconds run(const Loaded& loaded, runtime::Sample sample = {});
+  /// Queues what makes a launch find its input, and the cache, as in the program.
+  void prepare_launch();
   /// Times `rounds` launches of each in turns, every one on the captured input.
   std::vector<std::vector<Microseconds>> time(std::span<const Loaded> variants, size_t rounds);
   Microseconds typical_time(const Loaded& loaded, Microseconds estimate);

@@ -5,8 +5,12 @@
 #include <csignal>
 
 #include "runtime/device/devices.h"
+#include "runtime/jit/compiler.h"
+#include "search/replay/machine_code.h"
 #include "search/replay/replayer.h"
 #include "search/replay/worker.h"
+#include "search/roofline/probes.h"
+#include "support/files.h"
 #include "support/overloaded.h"
 
 namespace acctune::search {
@@ -14,13 +18,29 @@ namespace {
 
 using database::Verdict;
 
+Reply compile(const Compile& request) {
+  try {
+    const std::string binary = runtime::compile(request.source, request.target, request.fast_math).binary;
+    write_file(request.file, binary);
+    Reply reply;
+    for (const std::string& entry : request.entries) reply.fingerprints.push_back(fingerprint_of(binary, entry));
+    return reply;
+  } catch (const runtime::CompileError& error) {
+    return {Verdict::NotCompiled, error.diagnostic().message};
+  } catch (const UserError& error) {
+    return {.verdict = Verdict::NotCompiled, .detail = error.diagnostic().message, .blames_machine = true};
+  }
+}
+
 class Server {
  public:
   Reply answer(const Request& request) {
     try {
-      return std::visit(Overloaded{[&](const Open& open) { return load(open); },
-                                   [&](const auto& other) { return replayer_.value().answer(other); }},
-                        request);
+      return std::visit(
+          Overloaded{[](const Compile& job) { return compile(job); },
+                     [&](const MeasureLimits& job) { return probe(job); }, [&](const Open& open) { return load(open); },
+                     [&](const auto& other) { return replayer_.value().answer(other); }},
+          request);
     } catch (const runtime::DeviceFault& fault) {
       return {Verdict::Crashed, fault.diagnostic().message};
     } catch (const UserError& error) {
@@ -31,6 +51,15 @@ class Server {
   }
 
  private:
+  runtime::Device& device(runtime::DeviceKind kind, int number) {
+    if (!device_) device_ = runtime::open_device(kind, number);
+    return *device_;
+  }
+
+  Reply probe(const MeasureLimits& request) {
+    return {.limits = measure_limits(device(request.kind, request.device), read_file(request.probes))};
+  }
+
   Reply load(const Open& open) {
     replayer_.reset();
     if (open.profile != profile_file_) {
@@ -38,7 +67,10 @@ class Server {
       modules_ = modules_of(profile_);
       profile_file_ = open.profile;
     }
-    if (!device_) device_ = runtime::open_device(profile_.device.kind, profile_.device.number);
+    if (const database::DeviceKey& own = device(profile_.device.kind, open.device).info().key;
+        own != profile_.device.key) {
+      throw UserError("the device is " + own.name + ", but the program ran on " + profile_.device.key.name);
+    }
     return replayer_.emplace(*device_, modules_, profile_, open).establish_reference();
   }
 
@@ -51,7 +83,7 @@ class Server {
 
 }  // namespace
 
-void serve_replays() {
+void serve_requests() {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // Else a hung variant would outlive a tuner that was killed.
   const rlimit no_core_file{};
   ::setrlimit(RLIMIT_CORE, &no_core_file);

@@ -1,5 +1,9 @@
 #include "search/replay/snapshot.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstring>
 
 #include "runtime/capture/data_file.h"
@@ -14,16 +18,32 @@ constexpr size_t kAlignment = 256;
 AlignedLike::AlignedLike(runtime::Device& device, DeviceAddress original, Bytes size)
     : buffer_(device, size + Bytes(2 * kAlignment)), address_(buffer_.address() + original % kAlignment) {}
 
-Snapshot::Snapshot(runtime::Device& device, runtime::Stream& stream, codegen::Extent block)
-    : device_(&device), stream_(&stream), block_(block) {
+MappedFile::MappedFile(const std::string& path) {
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const off_t size = ::lseek(file, 0, SEEK_END);
+  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  ::close(file);
+  if (start != MAP_FAILED) bytes_ = {static_cast<std::byte*>(start), static_cast<size_t>(size)};
+}
+
+MappedFile::~MappedFile() { ::munmap(bytes_.data(), bytes_.size()); }
+
+std::span<const std::byte> MappedFile::part(size_t offset, Bytes size) const {
+  return bytes_.empty() ? bytes_ : bytes_.subspan(offset, size.count());
+}
+
+Snapshot::Snapshot(runtime::Device& device, runtime::Stream& stream, codegen::Extent block,
+                   std::span<const std::byte> on_host)
+    : device_(&device), stream_(&stream), block_(block), on_host_(on_host) {
   const Bytes size = runtime::size_of(block);
   const Bytes for_scratch(device.info().memory.count() / 16);
   if (device.free_memory() > size + for_scratch) {
     copy_ = AlignedLike(device, block.begin, size);
     stream.copy(copy_.address(), block.begin, size);
-  } else {
-    on_host_.resize(size.count());
-    stream.download(on_host_.data(), block.begin, size);
+  } else if (on_host.empty()) {
+    downloaded_.resize(size.count());
+    stream.download(downloaded_.data(), block.begin, size);
+    on_host_ = downloaded_;
   }
   stream.synchronise();
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "runtime/device/buffer.h"
@@ -21,10 +24,27 @@ class AlignedLike {
   DeviceAddress address_ = 0;
 };
 
+/// A file's bytes, which take no memory that the system cannot take back.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::string& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  /// Empty if it could not be mapped.
+  std::span<const std::byte> part(size_t offset, Bytes size) const;
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
 /// What a block of device memory held at one moment: on the device where there is room, else on the host.
 class Snapshot {
  public:
-  Snapshot(runtime::Device& device, runtime::Stream& stream, codegen::Extent block);
+  /// If the host has those bytes already, `on_host` saves a copy of them, and must outlive the snapshot.
+  Snapshot(runtime::Device& device, runtime::Stream& stream, codegen::Extent block,
+           std::span<const std::byte> on_host = {});
 
   bool is_on_device() const { return copy_.address() != 0; }
   /// Queues putting it back.
@@ -38,7 +58,8 @@ class Snapshot {
   runtime::Stream* stream_;
   codegen::Extent block_;
   AlignedLike copy_;
-  std::vector<std::byte> on_host_;
+  std::vector<std::byte> downloaded_;
+  std::span<const std::byte> on_host_;
 };
 
 }  // namespace acctune::search

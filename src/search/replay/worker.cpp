@@ -1,18 +1,14 @@
 #include "search/replay/worker.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/socket.h>
+#include <poll.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "search/deadline.h"
 #include "search/interruption.h"
 
 namespace acctune::search {
@@ -20,64 +16,68 @@ namespace {
 
 using database::Verdict;
 
-constexpr std::chrono::milliseconds kGlance{50};
-
-[[noreturn]] void fail_to_start(int error) {
-  throw UserError("cannot start the process that measures variants: " + std::generic_category().message(error));
-}
-
-std::string describe_end(int status) {
-  return WIFSIGNALED(status) ? ::strsignal(WTERMSIG(status)) : fmt::format("exit status {}", WEXITSTATUS(status));
-}
+constexpr int kGlanceMilliseconds = 50;
 
 }  // namespace
 
-void Worker::start() {
-  std::array<int, 2> sockets{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_to_start(errno);
-  channel_.emplace(sockets[0]);
-  const Channel theirs(sockets[1]);
-
-  std::vector<char*> arguments;
-  arguments.reserve(command_.size() + 1);
-  for (std::string& word : command_) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, theirs.socket(), STDIN_FILENO);
-  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  const int error = ::posix_spawn(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) return;
+std::string Worker::stop() {
+  deadline_.reset();
   channel_.reset();
-  fail_to_start(error);
+  if (process_ == 0) return "its process ended";
+  const int status = end_worker(std::exchange(process_, 0));
+  return WIFSIGNALED(status) ? ::strsignal(WTERMSIG(status)) : fmt::format("exit status {}", WEXITSTATUS(status));
 }
 
-int Worker::stop() {
-  if (!channel_) return 0;
-  ::kill(process_, SIGKILL);
-  int status = 0;
-  ::waitpid(process_, &status, 0);
-  channel_.reset();
-  return status;
-}
-
-Reply Worker::ask(const Request& request, Microseconds patience) {
-  if (!channel_) start();
-  channel_->send(encode(request));
-  const Deadline deadline(patience);
-  while (!channel_->has_news(kGlance)) {
-    throw_if_interrupted();
-    if (!deadline.has_passed()) continue;
-    stop();
-    return {Verdict::Hung, fmt::format("stopped after {:.1f} s", seconds(patience))};
+void Worker::send(const Request& request, Microseconds patience) {
+  if (!channel_) {
+    const Link link = site_.start();
+    channel_.emplace(link.socket);
+    process_ = link.process;
   }
+  channel_->send(encode(request));
+  patience_ = patience;
+  deadline_.emplace(patience);
+}
+
+std::optional<Reply> Worker::poll() {
+  site_.require_alive(0);
+  throw_if_interrupted();
+  if (!channel_->has_news({})) {
+    if (!deadline_->has_passed()) return std::nullopt;
+    stop();
+    return Reply{Verdict::Hung, fmt::format("stopped after {:.1f} s", seconds(patience_))};
+  }
+  deadline_.reset();
   const std::optional<std::string> message = channel_->receive();
-  throw_if_interrupted();  // Ctrl-C ends the worker too, which is no fault of the variant.
-  if (!message) return {Verdict::Crashed, describe_end(stop())};
+  if (!message) {
+    // What ends a whole job or a rank ends its workers too, which is no fault of the variant.
+    site_.require_alive(kGlanceMilliseconds);
+    throw_if_interrupted();
+    return Reply{Verdict::Crashed, stop()};
+  }
   Reply reply = decode_reply(*message);
   if (reply.verdict == Verdict::Crashed) stop();
   return reply;
+}
+
+Reply Worker::await() {
+  while (true) {
+    if (std::optional<Reply> reply = poll()) return std::move(*reply);
+    wait_for_any(std::array<const Worker*, 1>{this});
+  }
+}
+
+Reply Worker::ask(const Request& request, Microseconds patience) {
+  send(request, patience);
+  return await();
+}
+
+void Worker::wait_for_any(std::span<const Worker* const> workers) {
+  std::vector<pollfd> watched;
+  for (const Worker* worker : workers) {
+    if (worker->is_busy()) watched.push_back({.fd = worker->channel_->socket(), .events = POLLIN});
+  }
+  if (!watched.empty()) ::poll(watched.data(), watched.size(), kGlanceMilliseconds);
 }
 
 }  // namespace acctune::search

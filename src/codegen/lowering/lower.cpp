@@ -41,6 +41,14 @@ void receive_parameters(Lowering& lowering, bool reduces_over_gangs, ir::Block& 
   }
 }
 
+/// NVRTC forgets that an array is only read once it is told its alignment. A march needs to know that, to load ahead of
+/// its stores, so it is told only where the schedule asks for wide loads.
+bool tells_alignment(const ThreadLayout& layout) {
+  return std::ranges::none_of(layout.nests, [](const auto& entry) {
+    return entry.second.marching != nullptr && entry.second.nest->axes.back().width == 1;
+  });
+}
+
 void fold_sizes(Lowering& lowering, ir::Block& before, ir::Block& body) {
   const std::vector<ir::Parameter>& parameters = lowering.kernel.region.parameters;
   ir::Procedure& code = lowering.out.code;
@@ -48,6 +56,7 @@ void fold_sizes(Lowering& lowering, ir::Block& before, ir::Block& body) {
   for (const auto& [index, value] : lowering.facts.sizes)
     values[parameters[index].variable] = ir::constant(code[parameters[index].variable].type, value);
   ir::rewrite_exprs(body, ir::substitute(values));
+  if (!tells_alignment(lowering.layout)) return;
   for (const size_t index : lowering.facts.aligned) {
     const ir::VariableId id = parameters[index].variable;
     before.push_back({ir::Assign{id, ir::intrinsic(Type::Pointer, "aligned", {code.read(id)})}});

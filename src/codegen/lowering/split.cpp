@@ -11,6 +11,8 @@ using ir::Expr;
 using ir::Op;
 using ir::Type;
 
+constexpr int kLoadsInFlight = 8;
+
 ir::Stmt fence() { return {ir::Effect{ir::intrinsic(Type::Void, "fence")}}; }
 
 class Splitter {
@@ -41,7 +43,7 @@ class Splitter {
       const std::int64_t size = ir::size_of(whole->type);
       const Expr area = lowering_.add_area({.bytes = iterations_ * (size * axis_.split), .is_per_gang = false});
       const auto place = [&](const Expr& part) {
-        return ir::element(area, {iteration_ * axis_.split + ir::cast(Type::Int64, part), int64(size)});
+        return ir::element(area, {ir::cast(Type::Int64, part) * iterations_ + iteration_, int64(size)});
       };
       stores.push_back({ir::Store{place(lowering_.part), own}});
       last.push_back({gather(reduction.reducer, whole, place)});
@@ -74,6 +76,7 @@ class Splitter {
     ir::Loop loop = counting_loop(other, int64(0), int64(axis_.split), int64(1));
     loop.body.push_back(
         {ir::Assign{whole->variable, analysis::combine(reducer, whole, ir::load(whole->type, place(other)))}});
+    loop.unroll = kLoadsInFlight;
     return loop;
   }
 
@@ -86,8 +89,12 @@ class Splitter {
 }  // namespace
 
 void restrict_iterations(Lowering& lowering, ir::Loop& loop, const Expr& begin, const Expr& end) {
-  const Expr number = lowering.fresh(lowering.out.code[loop.counter].name + "_number", Type::Int64);
-  ir::Loop restricted = counting_loop(number, begin, ir::binary(Op::Min, end, ir::trip_count(loop)), int64(1));
+  // The guard on iteration counts leaves out sequential loops.
+  const bool is_guarded = lowering.found.loops[loop.id].freedom != Freedom::Sequential;
+  const Expr number =
+      lowering.fresh(lowering.out.code[loop.counter].name + "_number", is_guarded ? lowering.index_type : Type::Int64);
+  const auto within = [&](const Expr& bound) { return ir::binary(Op::Min, bound, iterations_of(loop)); };
+  ir::Loop restricted = counting_loop(number, within(begin), within(end), int64(1));
   restricted.id = loop.id;
   restricted.reductions = loop.reductions;
   restricted.body = {{ir::Declare{loop.counter}}, {ir::Assign{loop.counter, counter_at(loop, number)}}};

@@ -126,6 +126,13 @@ std::string first_difference(const State& found, const State& expected) {
   return {};
 }
 
+/// Starting a GPU takes longer than a test.
+runtime::Device& started(runtime::DeviceKind kind) {
+  static auto& devices = *new std::map<runtime::DeviceKind, std::unique_ptr<runtime::Device>>;
+  if (!devices.contains(kind)) devices[kind] = runtime::open_device(kind, 0);
+  return *devices[kind];
+}
+
 }  // namespace
 
 std::vector<int> seeds(int count) {
@@ -144,10 +151,7 @@ void expect_sequential_result(runtime::DeviceKind kind, int seed) {
   const State expected = run_sequentially(source, initial);
   const codegen::Outline outline = outline_of(source);
 
-  // Starting a GPU takes longer than a test.
-  static auto& devices = *new std::map<runtime::DeviceKind, std::unique_ptr<runtime::Device>>;
-  if (!devices.contains(kind)) devices[kind] = runtime::open_device(kind, 0);
-  runtime::Device& device = *devices[kind];
+  runtime::Device& device = started(kind);
   const codegen::Target& target = device.info().target;
   const auto stream = device.make_stream();
   runtime::Launcher launcher(device, *stream);
@@ -169,6 +173,19 @@ void expect_sequential_result(runtime::DeviceKind kind, int seed) {
     ASSERT_EQ(first_difference(found, expected), "");
     ASSERT_FALSE(launcher.take_fault());
   }
+}
+
+std::string cuda_text(int seed) {
+  Dice dice(seed);
+  const codegen::Outline outline = outline_of(random_program(dice));
+  runtime::Device& device = started(runtime::DeviceKind::Nvidia);
+  const auto stream = device.make_stream();
+  const Data data(device, *stream, outline, random_state(dice));
+  std::string text;
+  for (const auto& of_kernel : make_variants(outline, data.arguments, device.info().target, dice)) {
+    for (const Variant& variant : of_kernel) text += variant.code.source;
+  }
+  return text;
 }
 
 void expect_to_compile(const codegen::Target& target, int seed) {

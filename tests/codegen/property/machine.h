@@ -16,4 +16,7 @@ void expect_sequential_result(runtime::DeviceKind kind, int seed);
 /// Expects the device's compiler to accept the same kernels.
 void expect_to_compile(const codegen::Target& target, int seed);
 
+/// The kernels that expect_sequential_result runs on a GPU.
+std::string cuda_text(int seed);
+
 }  // namespace acctune::test

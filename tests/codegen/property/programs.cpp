@@ -33,11 +33,21 @@ class Writer {
         "#pragma acc {} copy(total, peak, last, flag, weight){}\n{{\n", is_kernels_ ? "kernels" : "parallel",
         dice_.pick({"", "", "", " num_gangs(3)", " vector_length(96)", " num_workers(3) vector_length(32)"}));
     Scope scope{.values = {"n", "7"}, .sums = {"total"}};
-    for (int nests = 1 + dice_.below(2); nests > 0; --nests) text += outermost(scope);
-    return text + "}\n";
+    for (int nests = dice_.pick({1, 1, 2}); nests > 0; --nests) text += outermost(scope);
+    return text + (dice_.chance(75) ? pattern() : "") + "}\n";
   }
 
  private:
+  /// Code that one of the transformations is made for.
+  std::string pattern() {
+    switch (dice_.below(4)) {
+      case 0: return contraction();
+      case 1: return stencil();
+      case 2: return transposition();
+      default: return row_sums();
+    }
+  }
+
   std::string fresh(const char* stem) { return fmt::format("{}{}", stem, ++names_); }
   std::string any(const std::vector<std::string>& words) { return words[dice_.below(words.size())]; }
 
@@ -54,11 +64,7 @@ class Writer {
   }
 
   std::string outermost(Scope& scope) {
-    switch (dice_.below(12)) {
-      case 3: return contraction();
-      case 4: return stencil();
-      case 5: return transposition();
-      case 6: return row_sums();
+    switch (dice_.below(8)) {
       case 0:
         return fmt::format("for (int step = 0; step < 2; step++) {{\n{}u0[0] += step + u1[1];\n}}\n", loop(scope));
       case 1: return fmt::format("if (in[n & 63] % 4) {{\n{}}}\n", loop(scope));
@@ -94,9 +100,9 @@ class Writer {
   /// Reads that meet again in the next iteration of any of three loops, under subscripts that change their meaning.
   std::string stencil() {
     std::string text = two_loops() + " {\nint at = i * 50 + j + 160;\nlong sum = 0;\n";
-    for (int points = 2 + dice_.below(5); points > 0; --points) {
+    for (int points = 4 + dice_.below(4); points > 0; --points) {
       text += fmt::format("{}sum = sum * 3 + grid[at + {}];\n", dice_.pick({"", "", "", "", "at++;\n", "if (j & 1) "}),
-                          dice_.pick({0, 1, -1, 2, 50, -50, 100, 150}));
+                          dice_.pick({0, 0, 1, -1, 50, -50, 100}));
     }
     if (dice_.chance(40)) text += header(3, false) + " sum = sum % 999 * 2 + grid[at + k] - grid[at + k + 1];\n";
     return text + "u2[i * 48 + j] += sum;\n}\n";

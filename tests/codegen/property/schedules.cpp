@@ -24,10 +24,24 @@ ir::Nest random_nest(std::vector<int> loops, bool may_be_gang, Dice& dice) {
   return nest;
 }
 
+/// Staging needs whole tiles that keep all of a gang's threads busy, which random sizes seldom give.
+ir::Nest small_tile(const std::vector<int>& loops, bool may_be_gang, Dice& dice) {
+  ir::Nest nest;
+  for (const int loop : loops) {
+    nest.axes.push_back({.loops = {loop}, .gang = may_be_gang, .work = dice.pick({1, 2, 3}), .stage = 1});
+    (loop == loops.back() ? nest.axes.back().lanes : nest.axes.back().workers) = dice.pick({1, 2, 4});
+  }
+  return nest;
+}
+
 void add_nests(const codegen::LoopTree& tree, int around, Dice& dice, ir::Schedule& schedule) {
   for (const int root : tree.roots_in(around)) {
     std::vector<int> loops = tree.band(root);
-    if (dice.chance(40)) loops.resize(1 + dice.below(loops.size()));
+    if (loops.size() > 1 && dice.chance(40)) {
+      schedule.nests.push_back(small_tile(loops, tree.loops[root].may_be_gang, dice));
+      continue;
+    }
+    if (dice.chance(30)) loops.resize(1 + dice.below(loops.size()));
     if (dice.chance(85)) schedule.nests.push_back(random_nest(loops, tree.loops[root].may_be_gang, dice));
     add_nests(tree, loops.back(), dice, schedule);
   }
@@ -48,7 +62,7 @@ void add_marches_and_splits(const codegen::Situation& situation, Dice& dice, ir:
            [&](ir::Schedule& changed) { changed.nests[nest].axes[index].split = dice.pick({1, 2, 3, 7}); });
     try_to(situation, schedule, [&](ir::Schedule& changed) {
       ir::Axis& axis = changed.nests[nest].axes[index];
-      if (dice.chance(60)) return;
+      if (dice.chance(70)) return;
       axis.marches = true;
       axis.stage = 0;
       axis.lanes = 1;
@@ -71,7 +85,7 @@ std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, 
     add_nests(tree, analysis::kNoLoop, dice, schedule);
     for (const codegen::LoopAnalysis& loop : tree.loops) {
       try_to(situation, schedule, [&](ir::Schedule& changed) {
-        if (dice.chance(70)) changed.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({0, 2, 4, 5})}}});
+        if (dice.chance(70)) changed.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({0, 2, 2, 4, 5})}}});
       });
     }
     add_marches_and_splits(situation, dice, schedule);

@@ -24,7 +24,6 @@ TEST(RandomPrograms, GiveEveryTransformationSomethingToDo) {
       programs_with[mark] += text.find(mark) != std::string::npos ? 1 : 0;
   }
   for (const auto& [mark, count] : programs_with) EXPECT_GT(count, 0) << mark;
-  for (const auto& [mark, count] : programs_with) std::cout << mark << count << "\n";
 }
 
 }  // namespace

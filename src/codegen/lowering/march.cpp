@@ -14,7 +14,11 @@ using ir::Expr;
 class Carrier {
  public:
   Carrier(Lowering& lowering, const NestLayout& nest, int loop)
-      : lowering_(lowering), map_(lowering.found.map), nest_(nest), counter_(map_.loops[loop].counter) {}
+      : lowering_(lowering),
+        map_(lowering.found.map),
+        nest_(nest),
+        counter_(map_.loops[loop].counter),
+        direction_(ir::as_integer(lowering.found.loops[loop].header.step) == -1 ? -1 : 1) {}
 
   /// Gives the variables that must outlive an iteration. They are declared at the top of `body`.
   ir::VariableSet carry(ir::Block& body, const Expr& is_first) {
@@ -93,7 +97,7 @@ class Carrier {
   void link_points() {
     for (Point& point : points_) {
       const Access& access = *point.access;
-      Point* next = point_at(access, access.offset + access.offset.coefficient_of(counter_));
+      Point* next = point_at(access, access.offset + direction_ * access.offset.coefficient_of(counter_));
       if (next == nullptr) continue;
       point.next = next;
       point.is_needed = next->is_needed = true;
@@ -116,6 +120,7 @@ class Carrier {
   const analysis::AccessMap& map_;
   const NestLayout& nest_;
   analysis::AtomId counter_;
+  Polynomial direction_;  ///< What an iteration adds to that atom.
   std::vector<Point> points_;
 };
 
@@ -135,7 +140,8 @@ ir::Block take_declarations(ir::Block& body, const ir::VariableSet& variables) {
 
 void carry_neighbours(Lowering& lowering, ir::Block& body) {
   for (const auto& [first, nest] : lowering.layout.nests) {
-    if (nest.marching == nullptr) continue;
+    if (nest.marching == nullptr || !ir::as_integer(lowering.found.loops[nest.marching->loops.front()].header.step))
+      continue;
     ir::edit_blocks(body, [&](ir::Block& block) {
       const auto stmt = find_loop(block, nest.last_loop);
       if (stmt == block.end() || holds<ir::Label>(*stmt)) return;

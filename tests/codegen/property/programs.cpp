@@ -34,7 +34,7 @@ class Writer {
         dice_.pick({"", "", "", " num_gangs(3)", " vector_length(96)", " num_workers(3) vector_length(32)"}));
     Scope scope{.values = {"n", "7"}, .sums = {"total"}};
     for (int nests = dice_.pick({1, 1, 2}); nests > 0; --nests) text += outermost(scope);
-    return text + (dice_.chance(75) ? pattern() : "") + "}\n";
+    return text + pattern() + "}\n";
   }
 
  private:

@@ -29,13 +29,17 @@ std::string diff_of(const ir::DirectiveEdits& edits, const TunedSources& sources
   return patch.empty() ? patch : patch.substr(patch.find("\n@@") + 1);
 }
 
-std::vector<std::string> reasons_for(const report::Region& region, const ir::Shape& shape,
+/// `searched` is a finding of the same kernel, if there is one.
+std::vector<std::string> reasons_for(const report::Region& region, const ir::Shape& shape, const Finding* searched,
                                      const search::Tuning& tuning) {
   if (region.after >= region.before) return {};
   report::ScheduleChange change{.before = ir::parse_schedule(region.before_schedule),
                                 .after = ir::parse_schedule(region.after_schedule),
                                 .is_cpu = tuning.device.kind == runtime::DeviceKind::Multicore};
   for (const std::int64_t trips : shape) change.loops.push_back({.trips = trips});
+  for (size_t id = 0; searched != nullptr && id < std::min(searched->loops.size(), shape.size()); ++id) {
+    change.loops[id] = {searched->loops[id].counter, searched->loops[id].line, shape[id]};
+  }
   return report::reasons_for(change);
 }
 
@@ -71,9 +75,9 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
                         .after_schedule = after.schedule,
                         .directives_schedule = directives.schedule};
   if (const auto why = tuning.left_out.find(before.id); why != tuning.left_out.end()) region.notes = {why->second};
-  region.reasons = reasons_for(region, before.shape, tuning);
   const auto first =
       std::ranges::find(tuning.findings, before.id.kernel, [](const Finding& found) { return found.group.kernel; });
+  region.reasons = reasons_for(region, before.shape, first == tuning.findings.end() ? nullptr : &*first, tuning);
   if (first != tuning.findings.end() && first->standard.edits) region.diff = diff_of(*first->standard.edits, sources);
   const auto finding = std::ranges::find(tuning.findings, before.id, &Finding::group);
   if (finding == tuning.findings.end()) return region;
@@ -82,6 +86,7 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
   region.failed_trials = finding->failed_trials;
   region.notes = finding->notes;
   region.history = finding->history;
+  region.code = finding->code;
   region.search_end = finding->ending;
   if (finding->roofline) region.roofline = roofline_of(*finding->roofline, region);
   region.before_joules = finding->baseline.joules;
@@ -149,6 +154,20 @@ report::Times times_of(const search::ByVersion<Microseconds>& times) {
   return {times.untuned, times.database, times.directives};
 }
 
+/// `version` takes one version's figure from a ByVersion.
+template <class Pick>
+report::Breakdown breakdown_of(const search::Confirmation& confirmation, const Pick& version) {
+  report::Breakdown spent{.kernels = version(confirmation.kernels), .start_up = version(confirmation.device_start)};
+  for (const runtime::TransferSite& site : version(confirmation.transfers)) spent.transfers += site.time;
+  // They were timed one by one, and may overlap in an ordinary run.
+  if (const double excess = (spent.kernels + spent.transfers) / version(confirmation.active); excess > 1) {
+    spent.kernels /= excess;
+    spent.transfers /= excess;
+  }
+  spent.host = std::max(version(confirmation.wall) - spent.total(), Microseconds());
+  return spent;
+}
+
 }  // namespace
 
 report::Report report_of(const search::Tuning& tuning, const TunedSources& sources) {
@@ -163,6 +182,11 @@ report::Report report_of(const search::Tuning& tuning, const TunedSources& sourc
                         .transferred_after = confirmation.transferred.database,
                         .regions = regions_of(tuning, sources),
                         .notes = confirmation.notes};
+  const auto& runs = confirmation.active_runs;
+  report.samples = {runs.untuned, runs.database, runs.directives};
+  report.spent_before = breakdown_of(confirmation, [](const auto& figures) { return figures.untuned; });
+  report.spent_after = breakdown_of(confirmation, [](const auto& figures) { return figures.database; });
+  report.spent_directives = breakdown_of(confirmation, [](const auto& figures) { return figures.directives; });
   report_placement(tuning, report);
   // An order-dependent kernel is checked by the output alone.
   const bool has_unchecked_change =

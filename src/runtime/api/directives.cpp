@@ -1,6 +1,7 @@
 // The calls that front ends write in place of directives.
 #include <utility>
 
+#include "acctune/fortran.h"
 #include "runtime/api/operate.h"
 #include "runtime/data/mapping.h"
 #include "runtime/device/shared_library.h"
@@ -76,6 +77,13 @@ void acctune_enter_data(acctune_site* site, const Item* items, int count, const 
 void acctune_exit_data(acctune_site* site, const Item* items, int count, const acctune_order* order) {
   operate({"exit data directive", site}, order_or_none(order),
           [&](Operation& operation) { exit_data(operation, span_of(items, count)); });
+}
+
+void acctune_forget(acctune_site* site, const void* address, long bytes) {
+  const Caller caller{"end of a procedure", site};
+  if (guarded(caller, [] { return started_context(current_device()) != nullptr; }))
+    inspect(caller,
+            [&](Operation& operation) { forget(operation, {address_of(address), static_cast<size_t>(bytes)}); });
 }
 
 void acctune_update(acctune_site* site, const Item* items, int count, const acctune_order* order) {

@@ -62,6 +62,7 @@ class Entering {
       return std::tuple(may_create(claim->item), claim->range.bytes, claims.data() - claim);
     });
     for (Claim* claim : absent) {
+      cover_interleaved(*claim, absent);
       claim_absent(*claim);
       Entry* entry = claim->place.entry;
       if (entry != nullptr && copies_out(claim->item) && claim->range == entry->host &&
@@ -71,6 +72,26 @@ class Entering {
   }
 
  private:
+  /// Sections with gaps, such as two rows of a Fortran array, may each begin inside the other. They get one entry.
+  void cover_interleaved(const Claim& claim, std::span<Claim* const> absent) {
+    const auto has_gaps = [&](const Claim& each) {
+      return may_create(each.item) && !has_rows(each.item) && !layout_of(each.item).repeats.empty();
+    };
+    if (absent.size() < 2 || !has_gaps(claim)) return;
+    HostRange range = claim.range;
+    for (HostRange before; std::exchange(before, range) != range;) {
+      for (const Claim* other : absent) {
+        if (!other->range.overlaps(range) || !has_gaps(*other)) continue;
+        const HostAddress begin = std::min(range.begin, other->range.begin);
+        range = {begin, std::max(range.end(), other->range.end()) - begin};
+      }
+    }
+    if (range == claim.range || table_.find(range).entry != nullptr) return;
+    Claim whole{bytes_item(ACCTUNE_CREATE, pointer_to(range.begin), range.bytes), range};
+    whole.item.name = claim.item.name;
+    operation_.log.allocated(whole.item, table_.insert(allocate(whole)));
+  }
+
   /// Null unless a placement plan keeps the item on the device.
   const Owners* kept(const Item& item) const {
     const bool is_structured = holder_ == Holder::DataRegion || holder_ == Holder::ComputeRegion;
@@ -316,6 +337,18 @@ void exit_data(Operation& operation, std::span<const Item> items) {
     for (Claim& claim : level) drop_dynamic(operation, claim);
   });
   release(operation, claims);
+}
+
+void forget(Operation& operation, const HostRange& range) {
+  std::vector<Item> items;
+  const std::map<HostAddress, Entry>& entries = operation.context.table.entries();
+  for (auto next = entries.lower_bound(range.begin); next != entries.end() && next->second.host.end() <= range.end();
+       ++next) {
+    const Entry& entry = next->second;
+    items.push_back(bytes_item(ACCTUNE_DELETE, pointer_to(entry.host.begin), entry.host.bytes, ACCTUNE_FINALIZE));
+    items.back().name = entry.name;
+  }
+  exit_data(operation, items);
 }
 
 void update(Operation& operation, std::span<const Item> items) {

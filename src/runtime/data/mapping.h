@@ -32,6 +32,8 @@ std::vector<Claim> enter(Operation& operation, std::span<const Item> items, Hold
 void leave(Operation& operation, std::span<Claim> claims);
 
 void exit_data(Operation& operation, std::span<const Item> items);
+/// Drops the dynamic references of all that lies wholly in the range, and copies nothing out.
+void forget(Operation& operation, const HostRange& range);
 
 void update(Operation& operation, std::span<const Item> items);
 

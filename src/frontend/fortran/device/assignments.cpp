@@ -127,7 +127,7 @@ void assign_in_forall(Lowering& lowering, const std::vector<const Stmt*>& header
                                          lowering.index(parts[first + 3]));
     model.dimensions.push_back({int64(1), at_least_zero(trips)});
   }
-  const Object values = lowering.allocate("", model);
+  const Object values = lowering.allocate("temporary", model);
   for_all(lowering, headers, {},
           [&](const Indices& turns) { lowering.copy(values.element(turns), lowering.evaluate(stmt.exprs[1])); });
   for_all(lowering, headers, {},
@@ -196,7 +196,7 @@ void Lowering::copy(const Object& target, const Object& source, const Object* ma
 }
 
 Object Lowering::materialise(const Object& object) {
-  Object made = allocate("", object);
+  Object made = allocate("temporary", object);
   copy(made, object);
   return made;
 }
@@ -219,7 +219,7 @@ void Lowering::assign(const Stmt& stmt, const Object* mask) {
     if (source.rank() == 0 && storage_type(source.type) != ir::Type::Void) {
       source = Object::of(source.type, builder.snapshot(read(source)));
     } else {
-      const Object values = allocate("", source);
+      const Object values = allocate("temporary", source);
       copy(values, source, source.rank() > 0 ? mask : nullptr);
       source = values;
     }

@@ -121,7 +121,8 @@ Object Lowering::array_constructor(const Expr& expr) {
     return made;
   }
   Filler filler(*this);
-  const Object flat = allocate("", {.type = expr.type, .dimensions = {{int64(1), filler.count(expr.operands)}}});
+  const Object flat =
+      allocate("temporary", {.type = expr.type, .dimensions = {{int64(1), filler.count(expr.operands)}}});
   filler.fill(flat, expr.operands, int64(0));
   if (made.rank() == 0) return flat;
   made.kind = Object::Kind::Memory;
@@ -131,7 +132,7 @@ Object Lowering::array_constructor(const Expr& expr) {
 }
 
 Object Lowering::structure(const Expr& expr) {
-  Object made = allocate("", {.type = expr.type});
+  Object made = allocate("temporary", {.type = expr.type});
   for (const Expr& field : expr.operands) {
     const Object member = component(made, *field.symbol);
     if (!field.symbol->is_indirect()) {

@@ -5,11 +5,15 @@
 #include <fmt/format.h>
 
 #include "frontend/fortran/host/items.h"
+#include "frontend/fortran/layout.h"
 
 namespace acctune::frontend::fortran {
 namespace {
 
 using Kind = Stmt::Kind;
+
+/// gfortran makes larger local arrays static, and some programs count on their staying present.
+constexpr std::int64_t kLargestOnStack = 65536;
 
 bool is_followed(const Program& program, const Symbol& variable) {
   if (!variable.is_indirect()) return false;
@@ -40,6 +44,31 @@ std::vector<const Symbol*> reallocated_by(const Stmt& stmt) {
       add(call[index]);
   }
   return found;
+}
+
+/// The procedure's variables that end with it, and that it may put on a device with no end of its own.
+std::vector<const Symbol*> entered_locals(const Program& program, const Unit& unit) {
+  std::set<const Symbol*> entered;
+  walk(unit.body, [&](const Stmt& stmt) {
+    if (stmt.kind == Kind::Directive && stmt.construct->kind() == directive::Kind::EnterData)
+      for (const Item& item : stmt.construct->items) entered.insert(item.designator[0].symbol);
+    const bool calls_runtime =
+        stmt.kind == Kind::Call && stmt.exprs[0].op == Op::Call && stmt.exprs[0].symbol->name.starts_with("acc_");
+    if (calls_runtime && (stmt.exprs[0].symbol->name.find("copyin") != std::string::npos ||
+                          stmt.exprs[0].symbol->name.find("create") != std::string::npos))
+      entered.insert(root_of(stmt.exprs[0][0]));
+  });
+  std::vector<const Symbol*> locals;
+  for (const auto& [name, symbol] : unit.scope->names) {
+    const bool is_own = unit.scope->symbol != nullptr && symbol->owner == unit.scope &&
+                        symbol->role == Role::Variable && !symbol->is_dummy && symbol != unit.scope->symbol->result &&
+                        symbol->common_block == nullptr;
+    if (!is_own || symbol->is_saved || symbol->is_pointer || symbol->is_equivalenced || symbol->type.is_polymorphic)
+      continue;
+    const bool is_static = !program.options().automatic || storage_bytes(*symbol) > kLargestOnStack;
+    if (!is_static && (entered.contains(symbol) || is_followed(program, *symbol))) locals.push_back(symbol);
+  }
+  return locals;
 }
 
 /// The C statement that creates or deletes the variable's data, if `v` shows that it has any.
@@ -78,17 +107,16 @@ std::vector<Enclosure> follow_allocations(const Program& program, const Unit& un
   return enclosures;
 }
 
-Lines release_allocations(const Program& program, const Construct& declare, Companion& companion) {
+Lines forget_locals(const Program& program, const Unit& unit, Companion& companion) {
   Lines lines;
-  for (const Item& item : declare.items) {
-    const Symbol& variable = item.symbol();
-    if (!follows_allocation(item.kind()) || !variable.is_allocatable || variable.owner != declare.scope ||
-        variable.is_dummy || variable.is_saved)
-      continue;
+  for (const Symbol* variable : entered_locals(program, unit)) {
     const Visit visit = companion.new_visit();
-    HostValues values(declare.scope);
-    companion.define(visit, transition(visit, whole_item(program, item.designator, "", values), false,
-                                       companion.add_site(declare.line, declare.unit)));
+    HostValues values(unit.scope);
+    const HostData data = values.data(program.designate({variable}, unit.scope, unit.end_line));
+    std::string bytes = data.element_bytes;
+    for (const std::string& extent : data.extent) bytes += " * (long)" + extent;
+    companion.define(visit, fmt::format("  if ({0}) acctune_forget({1}, (void*){0}, {2});\n", data.base,
+                                        companion.add_site(unit.end_line, &unit), bytes));
     std::ranges::copy(visit.open(values, values.count()), std::back_inserter(lines));
     lines.insert(lines.end(), {visit.call(), "end block"});
   }

@@ -39,14 +39,16 @@ class Rewriter {
     for (const Construct& construct : program_.constructs())
       if (construct.kind() == Kind::Declare) declare_statics(construct);
     for (const Unit& unit : program_.tree().units) rewrite(unit);
+    if (editor_.has_edits()) declare_externals();
   }
 
  private:
-  /// A data region that is open where the rewriter is.
+  /// A data region or a procedure that is open where the rewriter is, with what must happen on every way out.
   struct Open {
     int first_line = 0;
     int last_line = 0;
     Lines ending;
+    bool is_block = false;
   };
 
   void declare_statics(const Construct& declare) {
@@ -72,17 +74,49 @@ class Rewriter {
     const bool can_declare =
         first != unit.body.end() &&
         (procedure == nullptr || (!procedure->is_pure && program_.routine_of(*procedure) == nullptr));
+    const Lines forgetting = forget_locals(program_, unit, companion_);
+    if (!forgetting.empty()) open_.push_back({unit.line, unit.body_end - 1, forgetting});
     for (const Construct& construct : program_.constructs()) {
-      if (!can_declare || construct.unit != &unit || construct.kind() != Kind::Declare) continue;
-      editor_.insert_before(first->line, open_data(construct, unit.line, unit.body_end - 1));
-      const Lines releases = release_allocations(program_, construct, companion_);
-      open_.back().ending.insert(open_.back().ending.end(), releases.begin(), releases.end());
+      if (can_declare && construct.unit == &unit && construct.kind() == Kind::Declare)
+        editor_.insert_before(first->line, open_data(construct, unit.line, unit.body_end - 1));
     }
     rewrite(unit.body);
     // A jump to the label of `end` has ended the regions for itself.
-    for (; !open_.empty(); open_.pop_back()) {
-      editor_.insert_after(unit.body_end - 1, open_.back().ending);
-      editor_.insert_after(unit.body_end - 1, {"end block"});
+    while (!open_.empty()) close_region();
+  }
+
+  void close_region() {
+    const Open& region = open_.back();
+    editor_.insert_after(region.last_line, region.ending);
+    if (region.is_block) editor_.insert_after(region.last_line, {"end block"});
+    open_.pop_back();
+  }
+
+  /// In a block, gfortran takes a function for a variable if its declaration gives only a type.
+  void declare_externals() {
+    std::set<std::string> called;
+    const auto note_calls = [&](const Expr& root) {
+      walk(root, [&](const Expr& expr) {
+        if (expr.op == Op::Call && !expr.symbol->has_interface) called.insert(expr.symbol->name);
+      });
+    };
+    for (const Unit& unit : program_.tree().units) {
+      walk(unit.body, [&](const Stmt& stmt) {
+        for_each_expr(stmt, note_calls);
+        std::ranges::for_each(stmt.reads, note_calls);
+      });
+    }
+    for (const Unit& unit : program_.tree().units) {
+      const auto first = std::ranges::find_if(unit.body, [](const Stmt& stmt) { return stmt.line > 0; });
+      const int end = first != unit.body.end() ? first->line : unit.body_end;
+      for (const auto& [name, symbol] : unit.scope->names) {
+        bool needs_it = called.contains(name) && symbol->role == Role::Procedure && !symbol->has_interface &&
+                        symbol->owner == unit.scope && symbol->line < end;
+        for (int line = std::max(unit.scope->first_line, 1); needs_it && line < end; ++line)
+          needs_it = !program_.spells(line, name) ||
+                     (!program_.spells(line, "external") && !program_.spells(line, "procedure"));
+        if (needs_it) editor_.insert_after(end - 1, {"external " + name});
+      }
     }
   }
 
@@ -131,9 +165,7 @@ class Rewriter {
     } else if (kind == Kind::Data) {
       editor_.insert_before(construct.line, open_data(construct, construct.line, last));
       rewrite(construct.body());
-      editor_.insert_after(last, open_.back().ending);
-      editor_.insert_after(last, {"end block"});
-      open_.pop_back();
+      close_region();
     } else if (kind == Kind::HostData) {
       editor_.insert_before(construct.line, open_host_data(program_, construct, companion_));
       rewrite(construct.body());
@@ -186,7 +218,7 @@ class Rewriter {
     if (!items.empty() || construct.kind() == Kind::Data) text += guarded(directive, begin_data(call, items, site));
     companion_.define(visit, text + fmt::format("  v[0] = (long){};\n", call.name("region")),
                       "  acctune_data_end((void**)v);\n");
-    open_.push_back({first_line, last_line, {visit.call_end()}});
+    open_.push_back({first_line, last_line, {visit.call_end()}, true});
     Lines lines = visit.open(values, values.count() + static_cast<int>(item_words + dimension_words));
     lines.push_back(visit.call());
     return lines;

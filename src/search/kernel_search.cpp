@@ -20,6 +20,7 @@ constexpr double kSavingShare = 0.03;
 constexpr Microseconds kSlowCompile = 1500ms;
 /// The model knows nothing at first, so few schedules are chosen before any result is in.
 constexpr size_t kFirstProposals = 6;
+constexpr Microseconds kFirstTrialTime = 3s;
 constexpr size_t kLongestDetail = 2000;
 
 /// Drawing the pool takes time too, and a short search tries only the best-predicted of it.
@@ -285,9 +286,10 @@ class KernelSearch {
     const size_t first_count = trials_->count();
     const Stopwatch watch;
     Deadline next_saving(0s);
-    // However short the budget, one schedule is tried.
+    // However short the budget, the first schedule is given a moment.
     const auto has_time = [&] {
-      return deadline_.left() > time_for_finals(settings_, *trials_, allowed_) || trials_->count() == first_count;
+      return deadline_.left() > time_for_finals(settings_, *trials_, allowed_) ||
+             (trials_->count() == first_count && watch.elapsed() < kFirstTrialTime);
     };
     bool is_spent = false;
     while (!is_spent && has_time()) {

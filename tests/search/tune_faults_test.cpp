@@ -56,6 +56,41 @@ TEST(TuneFaults, VariantsThatFailAreRecordedAndSkipped) {
   EXPECT_TRUE(program.report().verified);
 }
 
+TEST(TuneFaults, AVariantThatFindsNoMemoryIsSkipped) {
+  const TunedProgram program(
+      with_main("const int n = 20000 + (getchar() > 0); int *own = malloc(n * sizeof *own);\n"
+                "#pragma acc parallel loop gang num_gangs(2) vector_length(1) private(own[0:n]) copy(a)\n"
+                "for (int i = 0; i < 300; i++) { own[i] = i; own[0] = 1; a[i] = own[i + a[i]]; }"),
+      "nvidia", 1);
+  plant_warm_starts(program, {512});
+  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "20000000"}})));
+  EXPECT_THAT(program.trials(), Contains(AllOf(testing::Field(&Trial::verdict, Verdict::NotCompiled),
+                                               testing::Field(&Trial::detail, HasSubstr("memory")))));
+}
+
+TEST(TuneFaults, AProgramOfAnotherCompilerOrOfOlderSourcesIsNamed) {
+  const TunedProgram program(with_main(kKernel), "nvidia", 1);
+  ASSERT_TRUE(succeeded(program.run({"gcc", "-fopenacc", "-foffload=disable", "a.c", "-o", "theirs"})));
+  EXPECT_THAT(program.tune({"--exe", "theirs"}).errors, HasSubstr("built with another OpenACC compiler"));
+  ASSERT_TRUE(succeeded(program.acctune({"cc", "a.c", "-o", "ours"})));
+  program.write("a.c", with_main(kKernel) + "/* edited */");
+  EXPECT_THAT(program.tune({"--exe", "ours", "--write"}).errors, AllOf(HasSubstr("a.c"), HasSubstr("changed")));
+  ASSERT_TRUE(succeeded(program.tune({"--exe", "ours"})));
+  EXPECT_THAT(program.report().notes, Contains(AllOf(HasSubstr("no patch"), HasSubstr("changed"))));
+  EXPECT_EQ(program.database().winners().size(), 1);
+}
+
+TEST(TuneFaults, ACompilationThatNeverEndsDoesNotHoldUpTheEnd) {
+  const TunedProgram program(kRowSums, "multicore", 1000);
+  // It stalls from the baseline's trial until the search has ended.
+  program.write("slow++",
+                "#!/bin/sh\nif grep -q '#1 ' acctune-out/tune.log && ! grep -q 'trials and' acctune-out/tune.log\n"
+                "then touch stalled; exec sleep 600; fi\nexec g++ \"$@\"\n");
+  std::filesystem::permissions(program.path("slow++"), std::filesystem::perms::owner_all);
+  ASSERT_TRUE(succeeded(program.tune({"--budget", "1s", "a.c"}, {{"ACCTUNE_CXX", program.path("slow++")}})));
+  EXPECT_TRUE(program.has("stalled"));
+}
+
 TEST(TuneFaults, ARaceIsNamedAndLeftAlone) {
   const TunedProgram program(
       with_main("int previous[300];\nfor (int i = 0; i < 300; i++) previous[i] = i - 1;\n"

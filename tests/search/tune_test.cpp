@@ -133,7 +133,33 @@ void scale(int n, double *x) {
     EXPECT_TRUE(program.has("acctune-out/tuned/" + name));
 }
 
-TEST(Tune, ComparesThroughTheHostWhenTheDeviceIsFull) {
+TEST(Tune, PlacesTheDataOfABuiltProgramAcrossFilesAndPatchesIt) {
+  const TunedProgram program(R"(#include <stdio.h>
+#include <stdlib.h>
+void scale(int n, double *x);
+int main(void) {
+  const int n = 500;
+  double *x = calloc(n, sizeof *x);
+  for (int step = 0; step < 10; step++) scale(n, x);
+  printf("%.1f\n", x[n - 1]);
+}
+)",
+                             "nvidia", 1);
+  program.write("scale.c", R"(void scale(int n, double *x) {
+#pragma acc parallel loop copy(x[0:n])
+  for (int i = 0; i < n; i++) x[i] = 2 * x[i] + 1;
+}
+)");
+  for (const std::string name : {"a", "scale"}) ASSERT_TRUE(succeeded(program.acctune({"cc", "-c", name + ".c"})));
+  ASSERT_TRUE(succeeded(program.acctune({"cc", "a.o", "scale.o", "-o", "built"})));
+  ASSERT_TRUE(succeeded(program.tune({"--exe", "built", "--write"})));
+  EXPECT_EQ(program.report().transferred_after * 10, program.report().transferred_before);
+  EXPECT_THAT(program.read("a.c"), HasSubstr("#pragma acc data"));
+  ASSERT_TRUE(succeeded(program.acctune({"cc", "a.c", "scale.c", "-o", "built"})));
+  EXPECT_EQ(program.run({"./built"}, {{"ACCTUNE_DB", ""}}).output, "1023.0\n");
+}
+
+TEST(Tune, ComparesThroughTheHostWhenTwoThirdsOfTheDeviceAreFull) {
   const TunedProgram program(R"(#include <stdio.h>
 static char big[40000000];
 int main(void) {
@@ -143,7 +169,7 @@ int main(void) {
 }
 )",
                              "nvidia", 2);
-  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "75000000"}})));
+  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "60000000"}})));
   EXPECT_THAT(program.report().compared, Contains(HasSubstr("1 variant")));
 }
 

@@ -250,7 +250,9 @@ std::optional<std::string> Image::difference_in(const Block& block, Role role) {
   const Snapshot& expected = block.use.written ? *block.reference : *block.captured;
   const bool only_changes = role == Role::SequentialSample && block.use.written;
   const size_t size = size_of(block.extent).count();
-  const size_t step = expected.is_on_device() && block.captured->is_on_device() ? size : kStagingBytes;
+  // Two pieces must fit in the sixteenth of the device that snapshots leave free.
+  const size_t piece = std::min(kStagingBytes, round_up<size_t>(device_.info().memory.count() / 64, 4096));
+  const size_t step = expected.is_on_device() && block.captured->is_on_device() ? size : piece;
   AlignedLike expected_staging;
   AlignedLike captured_staging;
   for (size_t offset = 0; offset < size; offset += step) {

@@ -268,8 +268,11 @@ class KernelSearch {
 
   /// Gives the compiler one more batch, up to the number of schedules that may be under way. Returns whether it did.
   bool supply_compiler() {
-    const size_t most = std::min(settings_.batch * benches_.size(), kFirstProposals + trials_->count() / 2);
-    const size_t batch_size = divide_up(most, compiler_.width());
+    // Where trials are plenty, an idle compiler costs more than a blind guess.
+    const size_t first = std::min(compiler_.width(), settings_.trials / 20);
+    const size_t most =
+        std::min(settings_.batch * benches_.size(), std::max(first, kFirstProposals + trials_->count() / 2));
+    const size_t batch_size = std::max<size_t>(most / compiler_.width(), 1);
     const size_t room = most - std::min(most, pipeline_->under_way());
     if (!compiler_.has_room() || room < std::min(batch_size, most / 2 + 1)) return false;
     std::vector<size_t> batch;

@@ -1,6 +1,7 @@
 #include "search/refiner.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <sstream>
 
@@ -46,6 +47,18 @@ std::string move_between(const std::string& from, const std::string& to) {
 }
 
 }  // namespace
+
+std::string family_of(const std::string& schedule) {
+  constexpr std::array<std::string_view, 8> kSizes = {"gang", "gangs",  "worker",   "vector",
+                                                      "work", "unroll", "resident", "fold"};
+  std::string family;
+  std::istringstream words(schedule);
+  for (std::string word; words >> word;) {
+    word.resize(std::min(word.size(), word.find_first_of("(,;")));
+    if (std::ranges::count(kSizes, word) == 0) family += word + ' ';
+  }
+  return family;
+}
 
 std::vector<Refiner::Step>& Refiner::steps_from(const Leader& leader) {
   const auto [entry, is_new] = untried_.try_emplace(leader.text);

@@ -13,6 +13,9 @@
 
 namespace acctune::search {
 
+/// What small moves seldom change: the order of the loops and the transformations, without their sizes.
+std::string family_of(const std::string& schedule);
+
 /// Climbs from the fastest schedules by small moves, such as doubling one loop's work. A move that gained is tried
 /// again first, and one that lost comes last.
 class Refiner {

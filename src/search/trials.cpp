@@ -1,6 +1,7 @@
 #include "search/trials.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -19,6 +20,10 @@ constexpr size_t kTurns = 4;
 constexpr size_t kStandardPatience = 24;
 constexpr size_t kRefinedLeaders = 5;
 constexpr size_t kTrialsBeforeRefining = 12;
+/// After this many trials, half the neighbours are those of the best of so many other families that lag so little.
+constexpr size_t kTrialsBeforeOutsiders = 40;
+constexpr size_t kOutsiders = 3;
+constexpr double kOutsidersLag = 1.15;
 /// The standard schedules are few, and their turns would soon come to those predicted this many times slower than
 /// the baseline.
 constexpr double kHopeless = 8;
@@ -129,12 +134,31 @@ std::optional<double> Trials::predict(const ir::Schedule& schedule) const {
 
 std::optional<size_t> Trials::choose_neighbour() {
   if (campaign_.settings.strategy != "gaussian-process") return std::nullopt;
-  std::vector<Refiner::Leader> leaders;
+  // A family that is a little behind may lead higher than the one in front.
+  const bool is_outsiders_turn = count_ >= kTrialsBeforeOutsiders && proposals_ % kTurns == kTurns - 1;
+  const std::optional<size_t> entry = is_outsiders_turn ? refine(next_outsider()) : std::nullopt;
+  if (entry) return entry;
+  std::vector<size_t> leaders = ranking();
+  std::erase_if(leaders, [&](size_t index) { return entries_[index].is_duplicate; });
+  leaders.resize(std::min(leaders.size(), kRefinedLeaders));
+  return refine(leaders);
+}
+
+std::vector<size_t> Trials::next_outsider() const {
+  std::vector<size_t> firsts;
+  std::set<std::string> families;
   for (const size_t index : ranking()) {
-    const Entry& entry = entries_[index];
-    if (leaders.size() == kRefinedLeaders) break;
-    if (!entry.is_duplicate) leaders.push_back({entry.schedule, entry.text, entry.trial->time});
+    if (firsts.size() > kOutsiders || entries_[index].trial->time > kOutsidersLag * best_time(false)) break;
+    if (families.insert(family_of(entries_[index].text)).second) firsts.push_back(index);
   }
+  if (firsts.size() < 2) return {};
+  return {firsts[1 + proposals_ / kTurns % (firsts.size() - 1)]};
+}
+
+std::optional<size_t> Trials::refine(std::span<const size_t> centres) {
+  std::vector<Refiner::Leader> leaders;
+  for (const size_t index : centres)
+    leaders.push_back({entries_[index].schedule, entries_[index].text, entries_[index].trial->time});
   std::optional<size_t> entry;
   refiner_.propose(leaders, [&](const ir::Schedule& neighbour) {
     if (bulk_of(neighbour) < bulk_limit_) entry = claim(neighbour);

@@ -77,6 +77,9 @@ class Trials {
   std::optional<size_t> choose();
   std::optional<size_t> choose_from_pool(bool standard_only);
   std::optional<size_t> choose_neighbour();
+  /// The fastest of one of the families behind the leader's, each in turn; or none.
+  std::vector<size_t> next_outsider() const;
+  std::optional<size_t> refine(std::span<const size_t> centres);
   std::optional<double> predict(const ir::Schedule& schedule) const;
   void take_in(size_t entry, database::Trial trial);
   void recall_trials();

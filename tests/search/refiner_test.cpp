@@ -35,6 +35,13 @@ TEST(Refiner, FollowsAMoveThatGained) {
   }
 }
 
+TEST(Refiner, AFamilyIsBlindToSizes) {
+  const std::string family = family_of("0 gang, 1 gang vector(32) work(4) width(2); fold");
+  EXPECT_EQ(family_of("0 gang worker(4), 1 vector(64) work(8) width(4); gangs(9); resident(2)"), family);
+  EXPECT_NE(family_of("0 gang, 1 gang vector(32) work(4); fold"), family);
+  EXPECT_NE(family_of("1 gang, 0 gang vector(32) work(4) width(2); fold"), family);
+}
+
 TEST(Refiner, OffersNoIllegalSchedule) {
   Refiner refiner([](const ir::Schedule& schedule) { return schedule.folds ? std::optional(1.0) : std::nullopt; }, 1);
   const std::string text = "0 gang vector(64); fold";

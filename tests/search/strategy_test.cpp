@@ -62,6 +62,20 @@ TEST(Strategy, EachProposesEveryEligibleCandidateOnce) {
   }
 }
 
+TEST(Strategy, AModelThatForgetsSamplesRepeatsNoneAndStillFindsTheBest) {
+  const std::vector<Candidate> pool = grid(9);
+  const auto strategy = make_strategy("gaussian-process", pool, 1);
+  const auto is_good = [&](size_t index) { return time_of(pool[index]).value_or(99) < 1.2; };
+  std::set<size_t> seen;
+  for (size_t index = 0; seen.size() < 600; ++index) {
+    if (!is_good(index) && seen.insert(index).second) strategy->observe(index, time_of(pool[index]));
+  }
+  EXPECT_TRUE(
+      is_good(strategy->propose([&](size_t index) { return !seen.contains(index) || index % 2 == 0; }).value()));
+  while (const auto candidate = strategy->propose(kAny)) EXPECT_TRUE(seen.insert(*candidate).second);
+  EXPECT_EQ(seen.size(), pool.size() - 1);
+}
+
 TEST(Strategy, TheSeedDecidesTheOrder) {
   const std::vector<Candidate> pool = grid(8);
   for (const std::string_view name : {"random", "gaussian-process"}) {

@@ -19,7 +19,7 @@ static int order[100];
 int main(void) {
 #pragma acc parallel loop collapse(2) copyin(a) copy(b)
   for (int i = 1; i < 11; i++)
-    for (int j = 1; j < 21; j++) b[i][j] = a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1];
+    for (int j = 1; j < 21; j++) b[i][j] = a[i - 1][j] + a[i + 1][j], b[i][j] += a[i][j - 1] + a[i][j + 1];
 #pragma acc parallel loop copy(points)
   for (int i = 0; i < 100; i++) points[i].x *= points[i].y;
 #pragma acc parallel loop copyin(order) copy(b)

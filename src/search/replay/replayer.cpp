@@ -172,18 +172,22 @@ Reply Replayer::check_samples(const Loaded& sequential, Microseconds allowed) {
   const std::int64_t trips = problem_.key().shape.at(codegen::sampled_loop(problem_.kernel()).value());
   runtime::Sample rest{0, trips};
   bool from_start = true;
+  Microseconds other_end = Microseconds::max();  // For each iteration. In a triangle, the two ends differ widely.
   for (std::int64_t length = 1; rest.begin < rest.end && length > 0; from_start = !from_start) {
     length = std::min(length, rest.end - rest.begin);
     const std::int64_t begin = from_start ? std::exchange(rest.begin, rest.begin + length) : rest.end -= length;
     const Stopwatch watch;
     run(sequential, {begin, begin + length});
-    const double affordable = static_cast<double>(length) * (deadline.left() / watch.elapsed());
-    if (affordable >= static_cast<double>(trips)) {
+    const Microseconds each = watch.elapsed() / static_cast<double>(length);
+    const Microseconds slower = std::max(each, other_end);
+    other_end = each;
+    const double affordable = deadline.left() / slower;
+    if (affordable >= static_cast<double>(trips) || trips == 1) {
       image_.restore_outputs();
       run(sequential, {0, trips});
       return judge(Role::Sequential, {.coverage = 1});
     }
-    length = std::min(2 * length, static_cast<std::int64_t>(affordable));
+    length = std::min(2 * length, rest.end == trips ? 1 : static_cast<std::int64_t>(affordable));
   }
   const double coverage = 1 - static_cast<double>(rest.end - rest.begin) / static_cast<double>(trips);
   return judge(Role::SequentialSample, {.coverage = coverage});

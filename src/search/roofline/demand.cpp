@@ -45,6 +45,7 @@ class Counter {
     std::map<std::pair<Root, bool>, std::vector<const Access*>> by_array;
     for (const Access& access : map_.accesses) {
       if (access.root.kind == Root::Kind::Local || ranges_.is_never_entered(access.loop)) continue;
+      if (!access.writes && follows_own_write(access)) continue;
       by_array[{access.root, access.writes}].push_back(&access);
       if (access.is_atomic && access.writes) by_array[{access.root, false}].push_back(&access);
     }
@@ -57,6 +58,15 @@ class Counter {
   }
 
  private:
+  /// What an iteration has just written need not come from memory.
+  bool follows_own_write(const Access& read) const {
+    return std::any_of(map_.accesses.data(), &read, [&](const Access& earlier) {
+      return earlier.writes && !earlier.is_atomic && earlier.guarding == analysis::Guarding::None &&
+             earlier.root == read.root && earlier.offset == read.offset && earlier.row == read.row &&
+             map_.is_within(read.loop, earlier.loop);
+    });
+  }
+
   /// The mean, for a triangular loop. Nullopt if data decides it.
   std::optional<double> trips_of(int loop) {
     const auto& trips = map_.loops[loop].trips;

@@ -51,6 +51,17 @@ VectorXd likeness(const MatrixXd& measures, const ArrayXd& hyperparameters) {
   return (hyperparameters[kSignal] - (measures * weights).array()).exp();
 }
 
+/// The same from one point to all, without the large matrix between.
+VectorXd likeness_to(const MatrixXd& points, Index point, const ArrayXd& hyperparameters) {
+  const ArrayXd weights = hyperparameters.tail(2 * points.cols()).exp();
+  ArrayXd exponent = ArrayXd::Constant(points.rows(), hyperparameters[kSignal]);
+  for (Index column = 0; column < points.cols(); ++column) {
+    const auto squares = (points.col(column).array() - points(point, column)).square();
+    exponent -= weights[column] * squares + weights[points.cols() + column] * (squares > 0).cast<double>();
+  }
+  return exponent.exp();
+}
+
 double noise_of(const ArrayXd& hyperparameters) { return std::exp(hyperparameters[kNoise]) + kLeastNoise; }
 
 /// The samples that the hyperparameters are fitted to.
@@ -150,8 +161,8 @@ const std::vector<size_t>& GaussianProcess::samples() const { return state_->sam
 void GaussianProcess::add_sample(size_t point) {
   State& state = *state_;
   const auto at = static_cast<Index>(point);
-  VectorXd row = likeness(separations(state.points, state.points.row(at)), state.hyperparameters).array() +
-                 kLevelVariance + kTrendVariance * state.trend[at] * state.trend.array();
+  VectorXd row = likeness_to(state.points, at, state.hyperparameters).array() + kLevelVariance +
+                 kTrendVariance * state.trend[at] * state.trend.array();
   for (const VectorXd& earlier : state.whitened) row -= earlier[at] * earlier;
   const double pivot = std::sqrt(std::max(row[at], 0.0) + noise_of(state.hyperparameters));
   row /= pivot;
@@ -174,10 +185,13 @@ void GaussianProcess::fit(std::span<const double> values) {
   const Evidence evidence(state.points(points, Eigen::all), state.trend(points),
                           VectorXd::Map(known.data(), static_cast<Index>(known.size())));
   state.hyperparameters = most_probable(evidence, state.hyperparameters, expected_hyperparameters(state.points.cols()));
+  set_samples(state.samples);
+}
 
-  const std::vector<size_t> samples = state.samples;
-  state.forget_samples();
-  for (const size_t point : samples) add_sample(point);
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the argument may be the list that is cleared.
+void GaussianProcess::set_samples(std::vector<size_t> points) {
+  state_->forget_samples();
+  for (const size_t point : points) add_sample(point);
 }
 
 std::vector<GaussianProcess::Belief> GaussianProcess::predict(std::span<const double> values) const {

@@ -25,6 +25,8 @@ class GaussianProcess {
 
   /// Makes the point a sample, whose value need not be known yet. It takes time in proportion to samples x points.
   void add_sample(size_t point);
+  /// Makes these the only samples.
+  void set_samples(std::vector<size_t> points);
   const std::vector<size_t>& samples() const;
 
   /// Fits the covariance to `values`, which are by sample, and NaN where not known yet.

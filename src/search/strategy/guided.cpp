@@ -20,6 +20,8 @@ constexpr double kDoubt = 1.5;
 
 /// With this many samples a new fit changes little and costs much.
 constexpr size_t kSettled = 250;
+/// Each proposal costs in proportion to the samples, so beyond this many the process keeps only kSettled.
+constexpr size_t kMostSamples = 450;
 
 /// Among slow candidates the differences are huge and of no interest; left whole, they would dominate the fit.
 double squash_above(double level, double log_time) {
@@ -59,7 +61,8 @@ class Guided : public Strategy {
     const std::vector<double> values = residuals();
     if (log_times_.size() >= next_fit_) {
       process_.fit(values);
-      next_fit_ = log_times_.size() + std::max<size_t>(4, log_times_.size() / (log_times_.size() < kSettled ? 5 : 2));
+      next_fit_ =
+          log_times_.size() + std::max<size_t>(4, log_times_.size() < kSettled ? log_times_.size() / 5 : kMostSamples);
     }
     const std::vector<GaussianProcess::Belief> beliefs = process_.predict(values);
     const double best = best_so_far(beliefs, eligible);
@@ -86,7 +89,22 @@ class Guided : public Strategy {
  private:
   void sample(size_t candidate) {
     is_sampled_[candidate] = true;
+    if (process_.samples().size() >= kMostSamples) thin_out();
     process_.add_sample(candidate);
+  }
+
+  /// Keeps those under way and the fastest, and an even spread of the rest.
+  void thin_out() {
+    std::vector<size_t> ranked = process_.samples();
+    std::ranges::sort(ranked, {}, [&](size_t candidate) {
+      const auto found = log_times_.find(candidate);
+      return found == log_times_.end() ? -kInfinity : found->second;
+    });
+    constexpr size_t kHalf = kSettled / 2;
+    for (size_t kept = 0; kept < kHalf; ++kept)
+      ranked[kHalf + kept] = ranked[kHalf + kept * (ranked.size() - kHalf) / kHalf];
+    ranked.resize(kSettled);
+    process_.set_samples(std::move(ranked));
   }
 
   /// What the prior leaves unexplained, by sample. A failure counts as very slow.

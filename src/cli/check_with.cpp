@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "cli/compile_commands.h"
+#include "cli/fortran/sources.h"
 #include "cli/usage_error.h"
 #include "report/figures.h"
 #include "search/interruption.h"
@@ -25,6 +26,8 @@ using search::median;
 constexpr size_t kLeastRuns = 3;
 /// Of each, in turns, before a build that seems slower is dropped.
 constexpr size_t kRunsInDoubt = 4;
+/// Starting a process varies by this much.
+constexpr Microseconds kStartUpNoise = 2ms;
 
 /// The flags that say what the program is, and that all compilers take. How to optimise is for the command to say.
 Words portable_flags(const Words& flags) {
@@ -71,6 +74,14 @@ std::optional<std::string> first_difference(const std::vector<search::ExpectedOu
   return std::nullopt;
 }
 
+/// A busy machine lengthens the median run, but seldom the fastest as well.
+bool is_slower(const std::vector<Microseconds>& times, const std::vector<Microseconds>& rivals, double allowed) {
+  const auto exceeds = [&](Microseconds time, Microseconds rival) {
+    return time > rival * (1 + allowed) + kStartUpNoise;
+  };
+  return exceeds(median(times), median(rivals)) && exceeds(std::ranges::min(times), std::ranges::min(rivals));
+}
+
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 }  // namespace
@@ -82,10 +93,24 @@ OtherCompiler::OtherCompiler(const std::string& command, TunedSources& sources, 
   listener_.announce("Building the original with " + command);
   original_.program = build(sources_.original());
   Build untuned{job_.executable};
+  timeout_ = std::max<Microseconds>(job_.settings.budget, 1min);
+  const std::vector<search::Observed> our_first = run_once(untuned, true);
+  if (std::ranges::any_of(our_first, &Outcome::timed_out)) {
+    throw UserError("--check-with needs many whole runs, and one takes longer than the budget", "use a shorter input");
+  }
   const Expectations ours = learn(untuned, true);
-  // The first run of a new program pays for loading it and for its kernel cache.
-  const std::optional<std::string> difference = first_difference(ours, run_once(original_));
-  timeout_ = std::chrono::ceil<std::chrono::milliseconds>(1min + 10 * std::exchange(original_.times, {}).front());
+
+  // The first run is not timed: it pays for loading the program and for its kernel cache.
+  timeout_ *= 10;
+  const std::vector<search::Observed> their_first = run_once(original_);
+  // If the original fails, a change that fails alike would pass for right.
+  for (size_t input = 0; input < their_first.size(); ++input) {
+    if (search::describe_end(their_first[input]) == search::describe_end(our_first[input])) continue;
+    throw UserError(fmt::format("the original, built with {}, ended with {}", command_[0],
+                                search::describe_failure(their_first[input])));
+  }
+  const std::optional<std::string> difference = first_difference(ours, their_first);
+  timeout_ = 1min + 10 * std::exchange(original_.times, {}).front();
   theirs_ = learn(original_, false);
   if (difference) ours_ = ours;
   kept_ = original_;
@@ -114,13 +139,17 @@ fs::path OtherCompiler::build(const Sources& sources) {
         invoke(words);
       });
   fs::path program = folder / job_.executable.filename();
-  const std::vector<Input> inputs = arguments_for(left).inputs;
+  const CompilerArguments arguments = arguments_for(left);
   Words words;
-  for (const Input& input : inputs) words.push_back(input.path);
-  append(words, portable_flags(left.flags));
-  if (std::ranges::count(inputs, ir::Language::Fortran, &Input::language) > 0)
-    append(words, module_folder_flags(command_[0], folder));
-  append(words, Words{"-lm", "-o", program});
+  if (std::ranges::count(arguments.inputs, ir::Language::Fortran, &Input::language) > 0) {
+    words = module_folder_flags(command_[0], folder);
+    for (const size_t input : FortranSources(arguments).order()) words.push_back(arguments.inputs[input].path);
+  }
+  for (const Input& input : arguments.inputs) {
+    if (input.language != ir::Language::Fortran) words.push_back(input.path);
+  }
+  append(words, portable_flags(arguments.flags));
+  append(words, Words{"-o", program});
   invoke(words);
   return program;
 }
@@ -137,7 +166,7 @@ std::vector<search::Observed> OtherCompiler::run_once(Build& build, bool is_ours
     command.arguments.insert(command.arguments.begin(), program);
     command.environment["ACCTUNE_DB"] = "";
     if (!is_ours) command.environment["ACC_DEVICE_TYPE"] = std::nullopt;  // Other runtimes have other devices.
-    command.timeout = timeout_;
+    command.timeout = std::chrono::ceil<std::chrono::milliseconds>(timeout_);
     command.arguments.insert(command.arguments.begin(), job_.launcher.begin(), job_.launcher.end());
     outcomes.push_back(search::run_and_observe(command, job_.settings.compared_files));
     outcomes.back().is_interleaved = !job_.launcher.empty();
@@ -151,13 +180,7 @@ OtherCompiler::Expectations OtherCompiler::learn(Build& build, bool is_ours) con
   Expectations expected(job_.inputs.size(), {job_.settings.output_tolerance, {}});
   for (size_t round = 0; round < kLeastRuns; ++round) {
     const std::vector<search::Observed> outcomes = run_once(build, is_ours);
-    for (size_t input = 0; input < outcomes.size(); ++input) {
-      if (outcomes[input].signal != 0) {
-        throw UserError(fmt::format("the original, built with {}, ended with {}", is_ours ? "acctune" : command_[0],
-                                    search::describe_failure(outcomes[input])));
-      }
-      expected[input].add(outcomes[input]);
-    }
+    for (size_t input = 0; input < outcomes.size(); ++input) expected[input].add(outcomes[input]);
   }
   return expected;
 }
@@ -170,11 +193,12 @@ std::optional<std::string> OtherCompiler::difference_in(const std::vector<search
 std::optional<std::string> OtherCompiler::objection_to(Build& candidate) {
   // Small losses must not add up, so it is held against the original too.
   const auto seems_slower = [&] {
-    return median(candidate.times) >
-           std::min(median(kept_.times), median(original_.times)) * (1 + job_.settings.allowed_slowdown);
+    return is_slower(candidate.times, kept_.times, job_.settings.allowed_slowdown) ||
+           is_slower(candidate.times, original_.times, job_.settings.allowed_slowdown);
   };
   for (size_t round = 0; round < kLeastRuns || (round < kLeastRuns + kRunsInDoubt && seems_slower()); ++round) {
     if (round >= kLeastRuns) run_once(kept_);
+    if (round >= kLeastRuns) run_once(original_);
     if (const auto difference = difference_in(run_once(candidate))) {
       candidate.times.clear();
       return "wrong: " + *difference;
@@ -244,7 +268,8 @@ void OtherCompiler::vet_confirmed(search::Tuning& tuning) {
   for (Finding& finding : tuning.findings) finding.standard = finding.baseline;
   confirmed.statements.clear();
   const auto forget = [](auto&... figures) { ((figures.directives = figures.untuned), ...); };
-  forget(confirmed.groups, confirmed.active, confirmed.wall, confirmed.transferred, confirmed.transfers);
+  forget(confirmed.groups, confirmed.active, confirmed.wall, confirmed.transferred, confirmed.transfers,
+         confirmed.active_runs, confirmed.kernels, confirmed.device_start);
 }
 
 }  // namespace acctune::cli

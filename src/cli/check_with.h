@@ -51,7 +51,7 @@ class OtherCompiler {
   search::Listener& listener_;
   TemporaryFolder scratch_{"acctune-check"};
   int folders_ = 0;
-  std::optional<std::chrono::milliseconds> timeout_;
+  Microseconds timeout_{};
   Build original_;
   Build kept_;  ///< With all the changes that were accepted so far.
   Expectations theirs_;

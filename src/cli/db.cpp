@@ -60,6 +60,15 @@ std::vector<Record> records_named(const Database& source, const fs::path& file, 
   return records;
 }
 
+database::WinnerFilter exact_unless(bool fast_math) {
+  return [fast_math](const Winner& winner) {
+    if (fast_math || !database::uses_fast_math(winner)) return true;
+    fmt::print(stderr, "The winner of {} uses fast math, and was left out; --fast-math takes it.\n",
+               printable(winner.place));
+    return false;
+  };
+}
+
 void show(const Database& database, const Record& record) {
   fmt::print("{} on {}, shape {}\n", printable(record.key.region), printable(record.key.device.name),
              database::shape_text(record.key.shape));
@@ -115,19 +124,21 @@ void db_export(const fs::path& database, const fs::path& file, ExportFormat form
   file.empty() ? fmt::print("{}", text) : write_file(file, text);
 }
 
-void db_import(const fs::path& database, std::span<const fs::path> files) {
+void db_import(const fs::path& database, std::span<const fs::path> files, bool fast_math) {
   const Database target(database, Database::IfMissing::Create);
   target.transaction([&] {
-    for (const fs::path& file : files) database::import_json(target, read_file(file), file.string());
+    for (const fs::path& file : files)
+      database::import_json(target, read_file(file), file.string(), exact_unless(fast_math));
   });
 }
 
-void db_merge(const fs::path& database, std::span<const fs::path> others) {
+void db_merge(const fs::path& database, std::span<const fs::path> others, bool fast_math) {
   const Database target(database, Database::IfMissing::Create);
   target.transaction([&] {
     for (const fs::path& other : others) {
       std::error_code absent;
-      if (!fs::equivalent(database, other, absent)) target.merge(Database(other, Database::IfMissing::Fail));
+      if (!fs::equivalent(database, other, absent))
+        target.merge(Database(other, Database::IfMissing::Fail), exact_unless(fast_math));
     }
   });
 }

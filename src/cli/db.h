@@ -20,8 +20,10 @@ enum class ExportFormat : std::uint8_t { Json, T4 };
 /// Writes the records that `region` names to `file`, or to standard output if that is empty.
 void db_export(const std::filesystem::path& database, const std::filesystem::path& file, ExportFormat format,
                const std::string& region);
-void db_import(const std::filesystem::path& database, std::span<const std::filesystem::path> files);
-void db_merge(const std::filesystem::path& database, std::span<const std::filesystem::path> others);
+
+/// These two take winners that use fast math only with `fast_math`, since those change results.
+void db_import(const std::filesystem::path& database, std::span<const std::filesystem::path> files, bool fast_math);
+void db_merge(const std::filesystem::path& database, std::span<const std::filesystem::path> others, bool fast_math);
 
 /// Writes a database of the winners alone to `file`, or over `database` if that is empty.
 void db_prune(const std::filesystem::path& database, const std::filesystem::path& file);

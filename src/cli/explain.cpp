@@ -12,6 +12,7 @@
 #include "ir/print.h"
 #include "runtime/device/devices.h"
 #include "runtime/jit/resources.h"
+#include "support/terminal.h"
 
 namespace acctune::cli {
 namespace {
@@ -147,7 +148,7 @@ std::string explanation(Translations translations, codegen::TargetKind target) {
     function = outlined.region->function;
     text += lines;
   }
-  return text;
+  return printable(text);
 }
 
 void print_warnings(Translations translations) {
@@ -155,7 +156,7 @@ void print_warnings(Translations translations) {
   const auto print = [&](const std::vector<Diagnostic>& warnings) {
     for (const Diagnostic& warning : warnings) {
       const std::string text = render(warning);
-      if (printed.insert(text).second) fmt::print(stderr, "{}\n", text);
+      if (printed.insert(text).second) fmt::print(stderr, "{}\n", printable(text));
     }
   };
   for (const frontend::Translation& translation : translations) print(translation.warnings);

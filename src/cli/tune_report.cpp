@@ -86,7 +86,7 @@ report::Region region_of(const LaunchGroup& before, const search::Tuning& tuning
   region.failed_trials = finding->failed_trials;
   region.notes = finding->notes;
   region.history = finding->history;
-  region.code = finding->code;
+  if (const auto code = finding->code.find(after.schedule); code != finding->code.end()) region.code = code->second;
   region.search_end = finding->ending;
   if (finding->roofline) region.roofline = roofline_of(*finding->roofline, region);
   region.before_joules = finding->baseline.joules;

@@ -149,6 +149,7 @@ void add_db(CLI::App& app) {
   struct Options {
     fs::path database = "acctune.db";
     std::string region;
+    bool fast_math = false;
     ExportFormat format = ExportFormat::Json;
     fs::path file;
     std::vector<fs::path> files;
@@ -184,13 +185,16 @@ void add_db(CLI::App& app) {
              "Import reads json, the default; Kernel Tuner and KTT share t4");
   exporting.add_option("--region", options->region, regions)->type_name("REGION");
 
-  CLI::App& importing =
-      add("import", "Add exported records", "tuning.json", [options] { db_import(options->database, options->files); });
+  CLI::App& importing = add("import", "Add exported records", "tuning.json",
+                            [options] { db_import(options->database, options->files, options->fast_math); });
   add_path(importing, "FILE", options->files, "What db export wrote")->required();
 
   CLI::App& merging = add("merge", "Add other databases' records", "job-*/acctune.db",
-                          [options] { db_merge(options->database, options->files); });
+                          [options] { db_merge(options->database, options->files, options->fast_math); });
   add_path(merging, "DB", options->files, "Tuning databases")->required();
+  for (CLI::App* command : {&importing, &merging}) {
+    command->add_flag("--fast-math", options->fast_math, "Also take winners whose arithmetic is approximate");
+  }
 
   CLI::App& pruning = add("prune", "Keep the winners alone", "/shared/solver.db",
                           [options] { db_prune(options->database, options->file); });

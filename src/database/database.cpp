@@ -121,10 +121,12 @@ void Database::add_run(const Run& run) const {
   });
 }
 
-void Database::merge(const Database& other) const {
+void Database::merge(const Database& other, const WinnerFilter& admits) const {
   transaction([&] {
     for (const Key& key : other.keys()) add_trials(key, other.trials(key));
-    for (const Winner& winner : other.winners()) add_winner(winner);
+    for (const Winner& winner : other.winners()) {
+      if (!admits || admits(winner)) add_winner(winner);
+    }
     for (const Run& run : other.runs()) add_run(run);
   });
 }

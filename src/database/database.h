@@ -11,6 +11,9 @@
 
 namespace acctune::database {
 
+/// If unset, it admits all.
+using WinnerFilter = std::function<bool(const Winner&)>;
+
 /// Every member throws UserError if the file is no tuning database, is damaged, or comes from a newer release.
 /// Such a file is never changed.
 class Database {
@@ -36,8 +39,8 @@ class Database {
   void add_winner(const Winner& winner) const;
   /// Replaces the run of the same command on the same device, unless that finished later.
   void add_run(const Run& run) const;
-  /// Adds all that `other` holds, in one step.
-  void merge(const Database& other) const;
+  /// Adds all that `other` holds, in one step, but for the winners that `admits` turns away.
+  void merge(const Database& other, const WinnerFilter& admits = {}) const;
   /// Keeps all of `changes` or none.
   void transaction(const std::function<void()>& changes) const { connection_.transaction(changes); }
 

@@ -42,7 +42,7 @@ std::string text_at(const Json& object, const char* name) { return object.at(nam
 
 Microseconds time_at(const Json& object, const char* name) { return Microseconds(object.at(name).get<double>()); }
 
-void import_record(const Database& database, const Json& record) {
+void import_record(const Database& database, const Json& record, const WinnerFilter& admits) {
   const Key key{text_at(record, "region"),
                 {text_at(record, "device"), text_at(record, "architecture")},
                 parse_shape(text_at(record, "shape"))};
@@ -54,9 +54,15 @@ void import_record(const Database& database, const Json& record) {
   database.add_trials(key, trials);
   if (!record.contains("winner")) return;
   const Json& winner = record["winner"];
-  database.add_winner({key, text_at(winner, "place"), text_at(winner, "schedule"), time_at(winner, "time_us"),
-                       text_at(winner, "standard_schedule"), time_at(winner, "standard_us"),
-                       time_at(winner, "untuned_us"), winner.at("tuned_at").get<Timestamp>()});
+  const Winner read{key,
+                    text_at(winner, "place"),
+                    text_at(winner, "schedule"),
+                    time_at(winner, "time_us"),
+                    text_at(winner, "standard_schedule"),
+                    time_at(winner, "standard_us"),
+                    time_at(winner, "untuned_us"),
+                    winner.at("tuned_at").get<Timestamp>()};
+  if (!admits || admits(read)) database.add_winner(read);
 }
 
 }  // namespace
@@ -76,7 +82,7 @@ std::string export_json(const Database& database, std::span<const Key> keys) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void import_json(const Database& database, std::string_view text, std::string_view origin) {
+void import_json(const Database& database, std::string_view text, std::string_view origin, const WinnerFilter& admits) {
   size_t number = 0;
   const auto refusal = [&](std::string_view cause) {
     return UserError(
@@ -88,7 +94,7 @@ void import_json(const Database& database, std::string_view text, std::string_vi
     database.transaction([&] {
       for (const Json& record : document.at("records").get_ref<const Json::array_t&>()) {
         ++number;
-        import_record(database, record);
+        import_record(database, record, admits);
       }
     });
   } catch (const Json::exception& error) {

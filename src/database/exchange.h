@@ -14,6 +14,7 @@ inline std::string export_json(const Database& database) { return export_json(da
 
 /// Adds the records as Database::merge would. Throws UserError, having added none, if the text is not what
 /// export_json writes; `origin` names the text in that message.
-void import_json(const Database& database, std::string_view text, std::string_view origin);
+void import_json(const Database& database, std::string_view text, std::string_view origin,
+                 const WinnerFilter& admits = {});
 
 }  // namespace acctune::database

@@ -51,8 +51,8 @@ struct Finding {
   bool wants_time = false;  ///< The search had not ended by itself.
   std::string ending;       ///< Why it ended.
   Microseconds searching_time{};
-  std::vector<Microseconds> history;  ///< Of this run's trials, in order; 0 for one that failed.
-  std::string code;                   ///< Of the search's best.
+  std::vector<Microseconds> history;        ///< Of this run's trials, in order; 0 for one that failed.
+  std::map<std::string, std::string> code;  ///< By schedule, for each that confirming may make the best.
   std::optional<Roofline> roofline;
   std::vector<std::string> notes;
 };

@@ -100,7 +100,8 @@ class KernelSearch {
     finding_.trials = static_cast<int>(trials_->count());
     for (const size_t entry : trials_->ranking())
       finding_.times[(*trials_)[entry].text] = (*trials_)[entry].trial->time;
-    finding_.code = problem_.generate(ir::parse_schedule(finding_.best.schedule)).source;
+    for (const Choice* choice : {&finding_.baseline, &finding_.standard, &finding_.best})
+      finding_.code[choice->schedule] = problem_.generate(ir::parse_schedule(choice->schedule)).source;
     return std::move(finding_);
   }
 

@@ -1,2 +1,5 @@
 acctune_tests(cli LIBRARIES acctune_test_workspace)
 add_dependencies(cli_tests acctune_program)
+if(TARGET acctune_fortran_program)
+  add_dependencies(cli_tests acctune_fortran_program)
+endif()

@@ -68,6 +68,11 @@ TEST(Package, TheDebTunesAnExampleWithItsOwnPartsAlone) {
       {{"LD_DEBUG", "libs"}, {"LD_DEBUG_OUTPUT", workspace.path("loaded")}, {"LD_LIBRARY_PATH", std::nullopt}});
   ASSERT_TRUE(succeeded(outcome));
   EXPECT_THAT(outcome.output, HasSubstr("Verified"));
+  if (std::filesystem::exists(built("lib/acctune/acctune-fortran"))) {
+    workspace.write("a.f90", "use openacc\nreal :: a(9)\n!$acc kernels\na = 1\n!$acc end kernels\nend\n");
+    EXPECT_THAT(workspace.run({"root/usr/bin/acctune", "explain", "--device", "multicore", "a.f90"}).output,
+                HasSubstr("a.f90:3"));
+  }
   const std::string loaded = workspace.run({"sh", "-c", "cat loaded.* | grep 'calling init' | sort -u -k 4"}).output;
   EXPECT_THAT(loaded, AllOf(HasSubstr("root/opt/acctune/lib/libacctune.so"), Not(HasSubstr(built("lib").string()))));
 }

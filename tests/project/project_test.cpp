@@ -5,6 +5,7 @@ namespace acctune::test {
 namespace {
 
 using testing::AllOf;
+using testing::Contains;
 using testing::Field;
 using testing::HasSubstr;
 using testing::Not;
@@ -44,6 +45,11 @@ TEST_F(Project, ItsFileNamesTheProgramForTuneAndBench) {
   const report::Region region = report().regions.at(1);
   EXPECT_THAT(region.diff,
               AllOf(testing::StartsWith("@@"), HasSubstr("\n-#pragma acc parallel loop gang vector_length(256)")));
+  EXPECT_THAT(region.reasons, Contains(testing::ContainsRegex("the [ij] loop .line 1[03].")));
+  EXPECT_THAT(region.code, HasSubstr("__global__"));
+  EXPECT_GT(region.history.size(), 2);
+  EXPECT_GT(report().spent_before.kernels, report().spent_after.kernels);
+  EXPECT_FALSE(report().samples.after.empty());
 
   const Words bench = {"bench", "--config", "test.toml", "--runs", "2"};
   const Outcome steady = acctune(bench);
@@ -124,8 +130,22 @@ TEST_F(Project, WhatAnotherCompilerMakesSlowerLeavesThePatch) {
   EXPECT_EQ(report().patch, "");
 }
 
+TEST_F(Project, AnotherCompilerGetsFortranInTheOrderOfItsModules) {
+  if (!std::filesystem::exists(std::filesystem::path(ACCTUNE_PROGRAM).parent_path() / "../lib/acctune/acctune-fortran"))
+    GTEST_SKIP() << "built without Fortran";
+  write("main.f90",
+        "use sizes\ninteger :: a(n), i\n!$acc parallel loop\ndo i = 1, n\n  a(i) = i\nend do\nprint *, sum(a)\nend\n");
+  write("sizes.f90", "module sizes\ninteger, parameter :: n = 64\nend module\n");
+  configure(2);
+  ASSERT_TRUE(succeeded(tune({"main.f90", "sizes.f90", "--check-with", "gfortran -fopenacc -foffload=disable"})));
+  EXPECT_THAT(report().other_builds.at(0).verdict, HasSubstr("agrees"));
+  EXPECT_FALSE(has("sizes.mod"));
+}
+
 TEST_F(Project, AWrongCompilerCommandFailsBeforeAnySearch) {
   EXPECT_TRUE(fails_with(tune({"a.c", "--check-with", "gcc -fopenacx $(touch ran)"}), 1, "-fopenacx"));
+  EXPECT_TRUE(fails_with(tune({"a.c", "--check-with", "gcc '-Dmain(...)=main() { return 3; } int other(__VA_ARGS__)'"}),
+                         1, "the original, built with gcc, ended with exit status 3"));
   EXPECT_TRUE(fails_with(tune({"--exe", "a.c", "--check-with", "gcc"}), 2, "needs its sources"));
   EXPECT_FALSE(has("ran"));
   EXPECT_THAT(database().keys(), testing::IsEmpty());

@@ -77,6 +77,21 @@ TEST_F(DbCommands, TrialsAsT4Results) {
               HasSubstr(R"("loop0.vector":8},"times":{"runtimes":[]},"invalidity":"timeout","correctness":0)"));
 }
 
+TEST_F(DbCommands, FastMathWinnersAreTakenOnlyOnRequest) {
+  Database(path("other.db"), Database::IfMissing::Fail)
+      .add_winner({{"fff", {"Card", "sm_90"}, {8}}, "f.c:1", "0 gang; fast-math"});
+  output_of({"db", "export", "--db", "other.db", "other.json"});
+  for (Words words :
+       {Words{"db", "merge", "other.db", "--db", "m.db"}, {"db", "import", "other.json", "--db", "i.db"}}) {
+    const Words list = {"db", "list", "--db", words.back()};
+    EXPECT_THAT(acctune(words).errors, HasSubstr("f.c:1 uses fast math"));
+    EXPECT_THAT(output_of(list), AllOf(HasSubstr("a.c:30"), Not(HasSubstr("f.c:1"))));
+    words.emplace_back("--fast-math");
+    output_of(words);
+    EXPECT_THAT(output_of(list), HasSubstr("f.c:1"));
+  }
+}
+
 TEST_F(DbCommands, UsersTextStaysText) {
   const std::string place = "'); DROP TABLE winners; --\"$(x)\033[2J.c:1";
   add("acctune.db", "ccc333", place);

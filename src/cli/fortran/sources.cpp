@@ -158,6 +158,12 @@ void FortranSources::provide(const Unit& user, const directive::ModuleUse& use) 
                  .options = {.module_output = options.module_output, .intrinsic_folder = options.intrinsic_folder}});
 }
 
+std::vector<size_t> FortranSources::order() const {
+  std::vector<size_t> inputs(units_.size());
+  std::ranges::transform(units_, inputs.begin(), &Unit::input);
+  return inputs;
+}
+
 std::map<size_t, frontend::Translation> FortranSources::translate() {
   std::map<size_t, frontend::Translation> translations;
   for (Unit& unit : units_) {

@@ -21,6 +21,9 @@ class FortranSources {
   /// Reads the Fortran among the inputs, and puts it in the order of its modules.
   explicit FortranSources(const CompilerArguments& arguments);
 
+  /// The indices of the Fortran inputs, each after those whose modules it uses.
+  std::vector<size_t> order() const;
+
   /// By the index of the input.
   std::map<size_t, frontend::Translation> translate();
 

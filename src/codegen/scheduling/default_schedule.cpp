@@ -10,6 +10,9 @@
 namespace acctune::codegen {
 namespace {
 
+/// A later choice has to be clearly better, so that similar shapes share one compiled kernel.
+constexpr double kMargin = 0.97;
+
 enum class LanesOn : std::uint8_t { Outermost, Next, Innermost };
 
 /// One way to decide what the hints leave open.
@@ -254,16 +257,23 @@ int parts_to_fill_device(const LoopTree& tree, const ir::Schedule& schedule) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(parts)));
 }
 
-/// The schedule, and what it becomes with the means that no clause speaks of.
-std::vector<ir::Schedule> refinements_of(const LoopTree& tree, const CostModel& model, const ir::Schedule& plain) {
+/// The schedule as it is and, where that cannot change a sum, with its atomics combined.
+std::vector<ir::Schedule> forms_of(const LoopTree& tree, const CostModel& model, const ir::Schedule& plain) {
   std::vector<ir::Schedule> all{plain};
-  if (plain.nests.empty()) return all;
-  if (model.contention().is_exact && model.contention().window() > 0)
+  if (!plain.nests.empty() && model.contention().is_exact && model.contention().window() > 0)
     all.emplace_back(plain).combine = model.contention().window();
-  if (const int parts = parts_to_fill_device(tree, plain); parts > 1)
-    all.emplace_back(plain).nests.back().axes.front().split = parts;
   for (ir::Schedule& schedule : all) schedule.gangs = gangs_for(tree, schedule);
   return all;
+}
+
+/// Splitting comes last: it would shorten any schedule's chain of loads, and so hide which of them reads best.
+ir::Schedule split_if_better(const LoopTree& tree, const CostModel& model, const ir::Schedule& whole) {
+  if (whole.nests.empty()) return whole;
+  ir::Schedule split = whole;
+  split.nests.back().axes.front().split = std::max(parts_to_fill_device(tree, whole), 1);
+  const bool is_better =
+      split != whole && !why_illegal(tree.situation, split) && model.predict(split) < model.predict(whole) * kMargin;
+  return is_better ? split : whole;
 }
 
 /// Sizes that the device cannot have give way to the nearest that it can.
@@ -280,8 +290,6 @@ Hints with_smaller_sizes(Hints hints) {
 }  // namespace
 
 ir::Schedule schedule_from(const LoopTree& tree, const CostModel& model, const Hints& hints) {
-  // A later choice has to be clearly better, so that similar shapes share one compiled kernel.
-  constexpr double kMargin = 0.97;
   constexpr int kMostShrinkings = 64;
   ir::Schedule best;
   std::optional<Microseconds> least;
@@ -293,16 +301,15 @@ ir::Schedule schedule_from(const LoopTree& tree, const CostModel& model, const H
       if (std::ranges::find(seen, schedule) != seen.end()) continue;
       seen.push_back(schedule);
       if (why_illegal(tree.situation, schedule)) continue;
-      for (const ir::Schedule& refined : refinements_of(tree, model, schedule)) {
-        if (refined.nests != schedule.nests && why_illegal(tree.situation, refined)) continue;
-        const Microseconds time = model.predict(refined);
+      for (const ir::Schedule& form : forms_of(tree, model, schedule)) {
+        const Microseconds time = model.predict(form);
         if (least && time >= *least * kMargin) continue;
         least = time;
-        best = refined;
+        best = form;
       }
     }
   }
-  return best;
+  return split_if_better(tree, model, best);
 }
 
 Hints hints_as_written(const Situation& situation) {

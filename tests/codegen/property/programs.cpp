@@ -40,11 +40,12 @@ class Writer {
  private:
   /// Code that one of the transformations is made for.
   std::string pattern() {
-    switch (dice_.below(4)) {
-      case 0: return contraction();
+    switch (dice_.below(6)) {
+      case 0:
       case 1: return stencil();
       case 2: return transposition();
-      default: return row_sums();
+      case 3: return row_sums();
+      default: return contraction();
     }
   }
 

@@ -37,8 +37,10 @@ ir::Nest small_tile(const std::vector<int>& loops, bool may_be_gang, Dice& dice)
 void add_nests(const codegen::LoopTree& tree, int around, Dice& dice, ir::Schedule& schedule) {
   for (const int root : tree.roots_in(around)) {
     std::vector<int> loops = tree.band(root);
-    if (loops.size() > 1 && dice.chance(40)) {
+    if (loops.size() > 1 && dice.chance(45)) {
       schedule.nests.push_back(small_tile(loops, tree.loops[root].may_be_gang, dice));
+      for (const int inner : tree.loops[loops.back()].children)
+        schedule.nests.push_back({{{.loops = {inner}, .stage = dice.pick({2, 4, 5})}}});
       continue;
     }
     if (dice.chance(30)) loops.resize(1 + dice.below(loops.size()));
@@ -85,7 +87,8 @@ std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, 
     add_nests(tree, analysis::kNoLoop, dice, schedule);
     for (const codegen::LoopAnalysis& loop : tree.loops) {
       try_to(situation, schedule, [&](ir::Schedule& changed) {
-        if (dice.chance(70)) changed.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({0, 2, 2, 4, 5})}}});
+        if (dice.chance(70))
+          changed.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({0, 2, 2, 4, 5})}}});
       });
     }
     add_marches_and_splits(situation, dice, schedule);

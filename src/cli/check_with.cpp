@@ -98,7 +98,7 @@ OtherCompiler::OtherCompiler(const std::string& command, TunedSources& sources, 
   if (std::ranges::any_of(our_first, &Outcome::timed_out)) {
     throw UserError("--check-with needs many whole runs, and one takes longer than the budget", "use a shorter input");
   }
-  const Expectations ours = learn(untuned, true);
+  const Expectations ours = learn(untuned, true, our_first, 1);
 
   // The first run is not timed: it pays for loading the program and for its kernel cache.
   timeout_ *= 10;
@@ -111,7 +111,7 @@ OtherCompiler::OtherCompiler(const std::string& command, TunedSources& sources, 
   }
   const std::optional<std::string> difference = first_difference(ours, their_first);
   timeout_ = 1min + 10 * std::exchange(original_.times, {}).front();
-  theirs_ = learn(original_, false);
+  theirs_ = learn(original_, false, their_first, kLeastRuns);
   if (difference) ours_ = ours;
   kept_ = original_;
   verdicts_[""] = true;
@@ -176,10 +176,11 @@ std::vector<search::Observed> OtherCompiler::run_once(Build& build, bool is_ours
   return outcomes;
 }
 
-OtherCompiler::Expectations OtherCompiler::learn(Build& build, bool is_ours) const {
+OtherCompiler::Expectations OtherCompiler::learn(Build& build, bool is_ours, const std::vector<search::Observed>& first,
+                                                 size_t more_runs) const {
   Expectations expected(job_.inputs.size(), {job_.settings.output_tolerance, {}});
-  for (size_t round = 0; round < kLeastRuns; ++round) {
-    const std::vector<search::Observed> outcomes = run_once(build, is_ours);
+  for (size_t round = 0; round <= more_runs; ++round) {
+    const std::vector<search::Observed> outcomes = round == 0 ? first : run_once(build, is_ours);
     for (size_t input = 0; input < outcomes.size(); ++input) expected[input].add(outcomes[input]);
   }
   return expected;
@@ -192,21 +193,25 @@ std::optional<std::string> OtherCompiler::difference_in(const std::vector<search
 
 std::optional<std::string> OtherCompiler::objection_to(Build& candidate) {
   // Small losses must not add up, so it is held against the original too.
-  const auto seems_slower = [&] {
-    return is_slower(candidate.times, kept_.times, job_.settings.allowed_slowdown) ||
-           is_slower(candidate.times, original_.times, job_.settings.allowed_slowdown);
+  const auto faster_rival = [&]() -> Build* {
+    for (Build* rival : {&kept_, &original_}) {
+      if (is_slower(candidate.times, rival->times, job_.settings.allowed_slowdown)) return rival;
+    }
+    return nullptr;
   };
-  for (size_t round = 0; round < kLeastRuns || (round < kLeastRuns + kRunsInDoubt && seems_slower()); ++round) {
-    if (round >= kLeastRuns) run_once(kept_);
-    if (round >= kLeastRuns) run_once(original_);
+  for (size_t round = 0; round < kLeastRuns + kRunsInDoubt; ++round) {
+    if (round >= kLeastRuns) {
+      if (faster_rival() == nullptr || (round > kLeastRuns && deadline_.has_passed())) break;
+      run_once(*faster_rival());
+    }
     if (const auto difference = difference_in(run_once(candidate))) {
       candidate.times.clear();
       return "wrong: " + *difference;
     }
-    if (std::ranges::min(candidate.times) > 2 * std::ranges::max(kept_.times) + 1s && seems_slower()) break;
+    if (faster_rival() != nullptr && std::ranges::min(candidate.times) > 2 * std::ranges::max(kept_.times) + 1s) break;
   }
-  if (!seems_slower()) return std::nullopt;
-  return "slower than " + report::format_time(std::min(median(kept_.times), median(original_.times)));
+  const Build* rival = faster_rival();
+  return rival == nullptr ? std::nullopt : std::optional("slower than " + report::format_time(median(rival->times)));
 }
 
 bool OtherCompiler::accepts(const std::string& change, std::span<const ir::DirectiveEdits> edits,
@@ -237,6 +242,7 @@ void OtherCompiler::record(report::OtherBuild build) {
 
 void OtherCompiler::vet(std::span<Finding> findings, std::vector<ir::StatementEdit>& placement,
                         const search::Deadline& deadline) {
+  deadline_ = deadline;
   listener_.announce("Checking the directives with " + command_[0]);
   if (!accepts("The data placement", {}, placement)) placement.clear();
   std::vector<ir::DirectiveEdits> kept;
@@ -253,6 +259,7 @@ void OtherCompiler::vet(std::span<Finding> findings, std::vector<ir::StatementEd
         break;
       }
       kept.pop_back();
+      if (deadline.has_passed()) break;
     }
   }
   if (next == changed.end() ||

@@ -18,7 +18,7 @@ class OtherCompiler {
                 search::Listener& listener);
 
   /// Tries the changes one at a time, each on top of those that were kept. A kernel whose best directives fail gets its
-  /// runners-up. What is left at the deadline is tried all at once.
+  /// runners-up until the deadline. What is left then is tried all at once.
   void vet(std::span<search::Finding> findings, std::vector<ir::StatementEdit>& placement,
            const search::Deadline& deadline);
 
@@ -38,7 +38,7 @@ class OtherCompiler {
   std::filesystem::path build(const Sources& sources);
   /// Once on each input.
   std::vector<search::Observed> run_once(Build& build, bool is_ours = false) const;
-  Expectations learn(Build& build, bool is_ours) const;
+  Expectations learn(Build& build, bool is_ours, const std::vector<search::Observed>& first, size_t more_runs) const;
   std::optional<std::string> difference_in(const std::vector<search::Observed>& outcomes) const;
   std::optional<std::string> objection_to(Build& candidate);
   bool accepts(const std::string& change, std::span<const ir::DirectiveEdits> edits,
@@ -52,6 +52,7 @@ class OtherCompiler {
   TemporaryFolder scratch_{"acctune-check"};
   int folders_ = 0;
   Microseconds timeout_{};
+  search::Deadline deadline_{Microseconds()};
   Build original_;
   Build kept_;  ///< With all the changes that were accepted so far.
   Expectations theirs_;

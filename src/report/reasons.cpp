@@ -35,9 +35,16 @@ int lane_loop(const std::vector<Axis>& axes) {
 std::vector<int> tile_of(const std::vector<Axis>& axes) {
   std::vector<int> sizes;
   for (const Axis& axis : axes) {
-    if (axis.gang) sizes.push_back(axis.tile());
+    if (axis.gang && axis.tile() > 1) sizes.push_back(axis.tile());
   }
   return sizes;
+}
+
+/// The iterations that one thread runs side by side.
+int work_of(const std::vector<Axis>& axes) {
+  int work = 1;
+  for (const Axis& axis : axes) work *= axis.marches ? 1 : axis.work;
+  return work;
 }
 
 int threads_of(const ir::Schedule& schedule) {
@@ -64,6 +71,7 @@ class Explainer {
     for (int loop = 0; std::cmp_less(loop, change_.loops.size()); ++loop) explain_parallelism(loop);
     explain_lanes();
     for (const Axis& axis : after_) explain_axis(axis_with(before_, axis.loops.back()), axis);
+    if (!change_.is_cpu) explain_work();
     explain_gangs();
     explain_compilation();
     if (reasons_.empty() && change_.before != change_.after) {
@@ -107,7 +115,7 @@ class Explainer {
     const Axis after = axis_with(after_, loop);
     if (after.is_parallel() && !before.is_parallel()) {
       say("Threads now share {}, which ran in order, so more of the device has work.", name(loop));
-    } else if (before.is_parallel() && !after.is_parallel()) {
+    } else if (before.is_parallel() && !after.is_parallel() && after.split == 1) {
       say("Each thread now runs {} by itself, which saves sharing it out and waiting for the others.", name(loop));
     } else if (after.gang && !before.gang) {
       say("Gangs now share {} too, so there are more of them to fill the device.", name(loop));
@@ -129,9 +137,18 @@ class Explainer {
     if (!change_.is_cpu && before.loops == after.loops && after.threads() < before.threads() && after.threads() > 1) {
       explain_smaller_team(before, after);
     }
+    if (!change_.is_cpu && before.loops == after.loops && !after.gang && before.lanes > 1 &&
+        after.lanes > before.lanes) {
+      say("{} lanes share {}, up from {}, so more of its neighbouring iterations are read at once.", after.lanes,
+          name(after), before.lanes);
+    }
     if (after.split > before.split) {
       say("{} gangs share the reduction in {}, since the loops around it give too few to fill the device.", after.split,
           name(after));
+    }
+    if (after.split == 1 && before.split > 1) {
+      say("One gang does the whole reduction in {}, which saves combining the parts of {} gangs.", name(after),
+          before.split);
     }
     if (after.marches && !before.marches) {
       say("A thread walks along {} and keeps in registers the neighbours that its next step would load again.",
@@ -144,14 +161,6 @@ class Explainer {
       say("For {} iterations of {} at a time, the gang copies what its threads share into shared memory, and so reads "
           "it from device memory once.",
           after.stage, name(after));
-    }
-    if (!change_.is_cpu && after.work > before.work && !after.marches) {
-      say("Each thread takes {} iterations of {} together, up from {}, so more loads are under way at once and shared "
-          "values stay in registers.",
-          after.work, name(after), before.work);
-    } else if (!change_.is_cpu && after.work < before.work) {
-      say("Each thread takes {} of {}, down from {}, which needs fewer registers and lets more threads run.",
-          after.work == 1 ? "one iteration" : fmt::format("{} iterations", after.work), name(after), before.work);
     }
     if (after.width > before.width) {
       say("A thread takes {} neighbouring elements along {}, which one wide load or store can move.", after.width,
@@ -173,6 +182,23 @@ class Explainer {
     }
   }
 
+  void explain_work() {
+    const int work = work_of(after_);
+    const int old_work = work_of(before_);
+    if (work > old_work) {
+      std::vector<std::string> parts;
+      for (const Axis& axis : after_) {
+        if (axis.work > 1 && !axis.marches) parts.push_back(fmt::format("{} iterations of {}", axis.work, name(axis)));
+      }
+      say("Each thread takes {} together, where it took {}. More loads are under way at once, and shared values stay "
+          "in registers.",
+          fmt::join(parts, " by "), old_work == 1 ? "one" : fmt::format("{} in all", old_work));
+    } else if (work < old_work && std::ranges::none_of(after_, &Axis::marches)) {
+      say("Each thread takes {} at a time, down from {}, which needs fewer registers and lets more threads run.",
+          work == 1 ? "one iteration" : fmt::format("{} iterations", work), old_work);
+    }
+  }
+
   void explain_gangs() {
     const std::vector<int> tile = tile_of(after_);
     const std::vector<int> old_tile = tile_of(before_);
@@ -185,7 +211,7 @@ class Explainer {
     const int old_threads = threads_of(change_.before);
     if (!change_.is_cpu && threads != old_threads) {
       say("A gang has {} threads instead of {}, {}.", threads, old_threads,
-          threads > old_threads ? "so fewer gangs are started and each hides more waiting"
+          threads > old_threads ? "so a multiprocessor has fewer gangs to start and finish"
                                 : "so gangs pack more closely onto a multiprocessor");
     }
     const std::int64_t gangs = change_.after.gangs;
@@ -211,7 +237,8 @@ class Explainer {
       say("Fast math, which was asked for, puts quick approximations in place of division and the math functions.");
     }
     if (change_.after.resident > 0 && change_.after.resident != change_.before.resident) {
-      say("Registers are budgeted so that a multiprocessor holds {} of these gangs at once.", change_.after.resident);
+      say("The compiler plans for {} {} on a multiprocessor, and gives each thread as many registers as that allows.",
+          change_.after.resident, change_.after.resident == 1 ? "gang" : "gangs");
     }
     if (change_.after.folds && !change_.before.folds) {
       say("The launch's sizes and alignment are compiled in, which removes index arithmetic and tests at the edges.");

@@ -26,7 +26,9 @@ TEST(Reasons, EachChangeIsNamedWithItsLoop) {
   EXPECT_THAT(reasons("0 gang vector(64)", "0*1 gang vector(64)"), Contains(HasSubstr("Threads now share the j loop")));
   EXPECT_THAT(
       reasons("0 gang vector(64)", "0 gang vector(64) work(4); 1 stage(8); fold"),
-      ElementsAre(HasSubstr("4 iterations of the i loop"), HasSubstr("shared memory"), HasSubstr("compiled in")));
+      ElementsAre(HasSubstr("shared memory"), HasSubstr("4 iterations of the i loop"), HasSubstr("compiled in")));
+  EXPECT_THAT(reasons("0 gang work(4), 1 gang vector(64)", "0 gang, 1 gang vector(64) work(8)"),
+              ElementsAre(HasSubstr("8 iterations of the j loop (line 12) together, where it took 4 in all")));
   EXPECT_THAT(reasons("0 gang; gangs(16)", "0 gang; gangs(528)"),
               ElementsAre(HasSubstr("528 gangs run instead of 16")));
 }

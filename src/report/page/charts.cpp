@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -109,6 +110,19 @@ Markup bar_row(std::string_view name, const Markup& bars, Microseconds time) {
   return element("span", name) + styled("div", "track", bars) + styled("span", "amount", page_time(time));
 }
 
+Markup stacked_bars(std::span<const VersionTimes> versions) {
+  Microseconds longest{};
+  for (const VersionTimes& version : versions) longest = std::max(longest, version.spent.total());
+  Markup rows;
+  for (const auto& [name, program, spent] : versions) {
+    rows += bar_row(name,
+                    bar("kernels", spent.kernels / longest) + bar("transfers", spent.transfers / longest) +
+                        bar("host", spent.host / longest) + bar("start-up", spent.start_up / longest),
+                    spent.total());
+  }
+  return styled("div", "bars tall", rows);
+}
+
 }  // namespace
 
 Markup bar(std::string_view style, double share) {
@@ -118,17 +132,13 @@ Markup bar(std::string_view style, double share) {
 }
 
 Markup spending_chart(const Report& report) {
-  Microseconds longest{};
-  for (const VersionTimes& version : versions_of(report)) longest = std::max(longest, version.spent.total());
-  if (longest.count() <= 0) return {};
-  Markup rows;
-  for (const auto& [name, program, spent] : versions_of(report)) {
-    rows += bar_row(name,
-                    bar("kernels", spent.kernels / longest) + bar("transfers", spent.transfers / longest) +
-                        bar("host", spent.host / longest) + bar("start-up", spent.start_up / longest),
-                    spent.total());
+  const std::array<VersionTimes, 3> whole = versions_of(report);
+  std::array<VersionTimes, 3> inside = whole;
+  for (auto& [name, program, spent] : inside) {
+    spent = {spent.kernels, spent.transfers, std::max(program - spent.kernels - spent.transfers, Microseconds())};
   }
-  return styled("div", "bars tall", rows) +
+  return element("h4", "From the first OpenACC operation to the last") + stacked_bars(inside) +
+         element("h4", "The whole process") + stacked_bars(whole) +
          legend({{"kernels", "Kernels"}, {"transfers", "Transfers"}, {"host", "Host"}, {"start-up", "Start-up"}});
 }
 
@@ -173,7 +183,7 @@ Markup search_chart(const Region& region) {
   if (times.size() < 2) return {};
   const double first = times.front();
   // A few hopeless trials would flatten the rest, so they are drawn at the top edge.
-  const Range up{std::ranges::min(times) / 1.08, std::min(std::ranges::max(times), 4 * first) * 1.08};
+  const Range up{std::ranges::min(times) / 1.08, std::min(std::ranges::max(times), 2.5 * first) * 1.08};
   const auto count = static_cast<double>(region.history.size());
   Plot plot({{0, count, false}, "Trial", [](double value) { return fmt::format("{:g}", value); }},
             {up, "Time of a replayed launch", [](double value) { return page_time(Microseconds(value)); }});

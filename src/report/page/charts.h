@@ -1,4 +1,4 @@
-// The page's pictures. Each is empty if the report lacks its figures.
+// The page's pictures. Those of a region are empty if it lacks their figures.
 #pragma once
 
 #include "report/page/markup.h"
@@ -6,7 +6,7 @@
 
 namespace acctune::report {
 
-/// A bar for each version of the program, cut into kernels, transfers, host and start-up.
+/// Bars for each version of the program, cut into kernels, transfers, host and start-up.
 Markup spending_chart(const Report& report);
 
 /// A launch's time in each version.

@@ -50,10 +50,7 @@ Markup header(const Report& report) {
 Markup spending(const Report& report) {
   const std::vector<Row> rows = spending_table(report);
   if (rows.empty()) return {};
-  const std::string wall =
-      fmt::format("The whole process takes {} untuned and {} with the database ({}).", page_time(report.wall.before),
-                  page_time(report.wall.after), page_speed_up(report.wall.before, report.wall.after));
-  return element("p", wall) + spending_chart(report) +
+  return spending_chart(report) +
          folded("Figures", plain_table("figures", rows) + styled("p", "quiet", kSpendingMethod));
 }
 

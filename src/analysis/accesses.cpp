@@ -50,6 +50,7 @@ class Mapper {
       if (const auto id = ir::assigned_by(stmt); id && unassigned.erase(*id) == 0) reassigned_.insert(*id);
       if (const auto* store = stmt.as<ir::Store>()) note_stored(store->value->type);
       if (const auto* atomic = stmt.as<ir::Atomic>()) note_stored(code_[atomic->old].type);
+      has_labels_ = has_labels_ || stmt.is<ir::Label>();
       stores_anything_ = stores_anything_ || stmt.is<ir::Copy>() || stmt.is<ir::Call>();
     });
   }
@@ -95,7 +96,12 @@ class Mapper {
     std::vector<Symbolic> operands{value_of(expr[0])};
     const Guarding outside = guarding_;
     guarding_ = std::max(guarding_, guarding_of(expr[0]));
-    for (size_t k = 1; k < expr->operands.size(); ++k) operands.push_back(value_of(expr[k]));
+    const GuardPointer around = guard_;
+    for (size_t k = 1; k < expr->operands.size(); ++k) {
+      guard_ = both(around, guard_of(expr[0], k == 1 && !expr.is(Op::Or)));
+      operands.push_back(value_of(expr[k]));
+    }
+    guard_ = around;
     guarding_ = outside;
     return combine(expr, operands);
   }
@@ -107,6 +113,32 @@ class Mapper {
     Guarding most = Guarding::ByData;
     for (const Expr& operand : condition->operands) most = std::max(most, guarding_of(operand));
     return most;
+  }
+
+  /// That the condition has the given outcome.
+  GuardPointer guard_of(const Expr& condition, bool holds) {
+    if (guarding_of(condition) == Guarding::ByData) return nullptr;
+    if (has_labels_) return unknown_guard();  // A goto might pass by the test.
+    if (condition.is(Op::Not)) return guard_of(condition[0], !holds);
+    if (condition.is(Op::And) || condition.is(Op::Or)) {
+      GuardPointer first = guard_of(condition[0], holds);
+      return (condition.is(Op::And) == holds ? both : either)(std::move(first), guard_of(condition[1], holds));
+    }
+    const Op op = condition->op;
+    if (op < Op::Equal || op > Op::GreaterEqual || !ir::is_integer(condition[0]->type) ||
+        ir::contains(condition, Op::Load))
+      return unknown_guard();
+    const Polynomial left = value_of(condition[0]).number;
+    const Polynomial right = value_of(condition[1]).number;
+    const bool is_unsigned = ir::is_unsigned(condition[0]->type);
+    const auto is_ordered = [&](bool rises, bool is_strict) {
+      return at_most(rises ? left : right, rises ? right : left, is_strict, is_unsigned);
+    };
+    if (op != Op::Equal && op != Op::NotEqual)
+      return is_ordered((op == Op::Less || op == Op::LessEqual) == holds,
+                        (op == Op::Less || op == Op::Greater) == holds);
+    return (op == Op::Equal) == holds ? both(is_ordered(true, false), is_ordered(false, false))
+                                      : either(is_ordered(true, true), is_ordered(false, true));
   }
 
   Symbolic address_of(const Expr& address) {
@@ -153,6 +185,7 @@ class Mapper {
                              .guarding = guarding_,
                              .zeros = zeros_,
                              .loop = loop_,
+                             .guard = guard_,
                              .address = address,
                              .position = position.line > 0 ? position : position_});
     return where;
@@ -176,14 +209,19 @@ class Mapper {
     }
   }
 
-  void visit(const ir::Block& block) {
+  /// `guard` is what else holds in it.
+  void visit(const ir::Block& block, const GuardPointer& guard = nullptr) {
     const Guarding outside = guarding_;
+    const GuardPointer around = std::exchange(guard_, both(guard_, guard));
     for (const ir::Stmt& stmt : block) {
       if (stmt.position.line > 0) position_ = stmt.position;
       visit(stmt);
-      if (ir::jumps_out(stmt)) guarding_ = Guarding::ByIndex;
+      if (!ir::jumps_out(stmt)) continue;
+      guarding_ = Guarding::ByIndex;
+      guard_ = both(guard_, unknown_guard());
     }
     guarding_ = outside;
+    guard_ = around;
   }
 
   void visit(const ir::Stmt& stmt) {
@@ -265,10 +303,11 @@ class Mapper {
     const size_t known_zeros = zeros_.size();
     // A goto into the block would pass by the test.
     if (!ir::any_stmt(stmt, [](const ir::Stmt& s) { return s.is<ir::Label>(); })) note_equalities(branch.condition);
-    visit(branch.then_block);
+    const GuardPointer otherwise = guard_of(branch.condition, false);
+    visit(branch.then_block, guard_of(branch.condition, true));
     zeros_.resize(known_zeros);
     for (auto& [id, value] : before) values_[id] = std::move(value);
-    visit(branch.else_block);
+    visit(branch.else_block, otherwise);
     guarding_ = outside;
     forget_assignments(stmt);
   }
@@ -277,9 +316,9 @@ class Mapper {
     forget_assignments(stmt);
     value_of(repeat.condition);
     const Guarding outside = std::exchange(guarding_, Guarding::ByIndex);
-    visit(repeat.body);
+    visit(repeat.body, unknown_guard());
     forget_assignments(stmt);
-    visit(repeat.step);
+    visit(repeat.step, unknown_guard());
     guarding_ = outside;
     forget_assignments(stmt);
   }
@@ -296,8 +335,9 @@ class Mapper {
     values_[loop.counter] = {.number = describe_counter(loop, counter, start, limit, step)};
 
     const Guarding outside = guarding_;
-    if (ir::exits_early(loop)) guarding_ = Guarding::ByIndex;
-    visit(loop.body);
+    const bool exits_early = ir::exits_early(loop);
+    if (exits_early) guarding_ = Guarding::ByIndex;
+    visit(loop.body, exits_early ? unknown_guard() : nullptr);
     guarding_ = outside;
     loop_ = parent;
     forget_assignments(stmt);
@@ -347,7 +387,9 @@ class Mapper {
   std::set<std::pair<int, int>> stored_;
   bool stores_anything_ = false;
   int loop_ = kNoLoop;
+  bool has_labels_ = false;
   Guarding guarding_ = Guarding::None;
+  GuardPointer guard_;
   std::vector<Polynomial> zeros_;
   Position position_;
 };

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "analysis/polynomial.h"
+#include "analysis/guard.h"
 #include "ir/module.h"
 #include "ir/walk.h"
 
@@ -51,6 +51,7 @@ struct Access {
   Guarding guarding = Guarding::None;  ///< What decides whether it happens.
   std::vector<Polynomial> zeros;       ///< It happens only where each of these is zero.
   int loop = kNoLoop;                  ///< The innermost loop around it.
+  GuardPointer guard;
   ir::Expr address;
   Position position;
 };

@@ -54,7 +54,7 @@ std::optional<Interval> Ranges::of(const Polynomial& value) const {
   return sum;
 }
 
-std::optional<std::int64_t> Ranges::extreme(Polynomial value, bool greatest) const {
+std::optional<std::int64_t> Ranges::extreme(Polynomial value, bool greatest, const Iterations& among) const {
   // Inner counters go first, since their bounds may hold outer ones.
   for (size_t loop = map_.loops.size(); loop-- > 0;) {
     const AtomId counter = map_.loops[loop].counter;
@@ -66,17 +66,63 @@ std::optional<std::int64_t> Ranges::extreme(Polynomial value, bool greatest) con
         !slope.coefficient_of(counter).is_zero()) {
       return std::nullopt;
     }
-    const Polynomial& end = (sign->highest > 0) == greatest ? *atom.upper : *atom.lower;
+    const bool is_upper = (sign->highest > 0) == greatest;
+    Polynomial end = is_upper ? *atom.upper : *atom.lower;
+    if (const auto part = among.counters.find(counter); part != among.counters.end())
+      end = Polynomial(is_upper ? part->second.highest : part->second.lowest);
     value += slope * (end - Polynomial::of(counter));
   }
   const auto range = of(value);
   return range && range->lowest == range->highest ? std::optional(range->lowest) : std::nullopt;
 }
 
-std::optional<Interval> Ranges::exactly(const Polynomial& value) const {
-  const auto lowest = extreme(value, false);
-  const auto highest = extreme(value, true);
+std::optional<Interval> Ranges::exactly(const Polynomial& value, const Iterations& among) const {
+  const auto lowest = extreme(value, false, among);
+  const auto highest = extreme(value, true, among);
   return lowest && highest ? std::optional(Interval{*lowest, *highest}) : std::nullopt;
+}
+
+/// It follows a test of one counter against launch values, in a loop whose own bounds are launch values.
+std::vector<Iterations> Ranges::where_at_most(const Guard& test, Iterations among) const {
+  const auto point = [&](const Polynomial& value) {
+    const std::optional<Interval> range = of(value);
+    return range && range->lowest == range->highest ? std::optional(range->lowest) : std::nullopt;
+  };
+  const auto may_wrap = [&](const Polynomial& side) { return of(side).value_or(Interval{-1}).lowest < 0; };
+  const Polynomial slack = test.right - test.left + (test.is_strict ? -1 : 0);
+  const std::optional<Interval> range =
+      test.is_unsigned && (may_wrap(test.left) || may_wrap(test.right)) ? std::nullopt : of(slack);
+  if (range && range->highest < 0) return {};
+  if (range && range->lowest >= 0) return {among};
+  for (const LoopRange& loop : map_.loops) {
+    const Atom& atom = map_.atoms[loop.counter];
+    const std::int64_t slope = slack.coefficient_of(loop.counter).as_constant().value_or(0);
+    if (!range || std::abs(slope) != 1 || !atom.is_exact || !point(*atom.lower) || !point(*atom.upper)) continue;
+    const std::optional<std::int64_t> rest = point(slack - Polynomial(slope, {loop.counter}));
+    if (!rest) break;
+    Interval& part = among.counters.try_emplace(loop.counter, *of_atom(loop.counter)).first->second;
+    part = slope > 0 ? Interval{std::max(part.lowest, -*rest), part.highest}
+                     : Interval{part.lowest, std::min(part.highest, *rest)};
+    return part.is_empty() ? std::vector<Iterations>() : std::vector{among};
+  }
+  among.is_exact = false;
+  return {among};
+}
+
+std::vector<Iterations> Ranges::where(const GuardPointer& guard, const Iterations& among) const {
+  constexpr size_t kMostSets = 64;
+  if (!guard) return {among};
+  if (guard->kind == Guard::Kind::AtMost) return where_at_most(*guard, among);
+  std::vector<Iterations> all;
+  const auto add = [&](std::vector<Iterations> more) { std::ranges::move(more, std::back_inserter(all)); };
+  if (guard->kind == Guard::Kind::Either) {
+    add(where(guard->first, among));
+    add(where(guard->second, among));
+  } else if (guard->kind == Guard::Kind::Both) {
+    for (const Iterations& part : where(guard->first, among)) add(where(guard->second, part));
+  }
+  if (guard->kind == Guard::Kind::Unknown || all.size() > kMostSets) all = {{among.counters, false}};
+  return all;
 }
 
 std::optional<std::int64_t> Ranges::trips(int loop) const {

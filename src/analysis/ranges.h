@@ -18,6 +18,12 @@ struct Interval {
   bool is_empty() const { return highest < lowest; }
 };
 
+/// Iterations of the loops around an access.
+struct Iterations {
+  std::map<AtomId, Interval> counters;  ///< Those that keep to a part of their range.
+  bool is_exact = true;                 ///< The guard holds in all of them.
+};
+
 class Ranges {
  public:
   Ranges(const AccessMap& map, LaunchValues values);
@@ -27,7 +33,10 @@ class Ranges {
 
   /// The least and the greatest value that are really taken, counting that inner bounds follow outer counters.
   /// Slower than of(), and only for exact atoms.
-  std::optional<Interval> exactly(const Polynomial& value) const;
+  std::optional<Interval> exactly(const Polynomial& value, const Iterations& among = {}) const;
+
+  /// Sets that together hold all the iterations in which the guard does.
+  std::vector<Iterations> where(const GuardPointer& guard, const Iterations& among = {}) const;
 
   /// The loop's greatest trip count, at least 0.
   std::optional<std::int64_t> trips(int loop) const;
@@ -37,7 +46,8 @@ class Ranges {
 
  private:
   const std::optional<Interval>& of_atom(AtomId id) const;
-  std::optional<std::int64_t> extreme(Polynomial value, bool greatest) const;
+  std::optional<std::int64_t> extreme(Polynomial value, bool greatest, const Iterations& among) const;
+  std::vector<Iterations> where_at_most(const Guard& test, Iterations among) const;
 
   const AccessMap& map_;
   LaunchValues values_;

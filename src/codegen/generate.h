@@ -25,7 +25,7 @@ struct CodeOptions {
 /// A place where a kernel can stop the program.
 struct FaultSite {
   Position position;
-  std::string message;   ///< Of a failed assertion; empty for a bad access.
+  std::string message;   ///< Empty for a bad access through a parameter.
   size_t parameter = 0;  ///< The array of a bad access,
   int element_size = 0;  ///< and the size that its indices count in.
 };

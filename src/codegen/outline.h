@@ -76,4 +76,14 @@ struct ImpliedSection {
 /// Only the scalar arguments are read.
 std::optional<ImpliedSection> implied_section(const Outline& outline, size_t parameter, Arguments arguments);
 
+/// A pointer in the record that a parameter leads to, which the region reads or writes through.
+struct FollowedMember {
+  std::int64_t offset = 0;
+  std::string name;
+  Position position;
+  bool is_sure = false;  ///< No test stands in the way, and the region does not set it itself.
+};
+
+std::vector<FollowedMember> followed_members(const Outline& outline, size_t parameter, Arguments arguments);
+
 }  // namespace acctune::codegen

@@ -57,6 +57,10 @@ ir::VariableSet assigned_outside(const ir::Stmt& loop);
 
 const ir::Reduction* reduction_of(const std::vector<ir::Reduction>& reductions, ir::VariableId variable);
 
+/// The two intrinsics that outlining makes, and that lowering replaces.
+constexpr std::string_view kOwnGang = "own_gang";
+constexpr std::string_view kGangCount = "all_gangs";
+
 inline ir::Expr truth(bool value) { return ir::constant(ir::Type::Bool, value ? 1 : 0); }
 inline ir::Expr int64(std::int64_t value) { return ir::constant(ir::Type::Int64, value); }
 inline ir::Expr both(const ir::Expr& left, const ir::Expr& right) { return ir::binary(ir::Op::And, left, right); }

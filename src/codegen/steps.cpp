@@ -1,5 +1,6 @@
 // What the host works out from an Outline at each launch.
 #include <algorithm>
+#include <map>
 
 #include "codegen/launch_values.h"
 #include "codegen/outline.h"
@@ -39,14 +40,16 @@ struct Hull {
   analysis::Interval possible = sure;
 
   bool add(const analysis::Access& access, const analysis::Ranges& ranges) {
-    const auto offset = ranges.exactly(access.offset);
     const auto size = ranges.of(access.size);
-    if (!offset || !size) return false;
-    const auto extend = [&](analysis::Interval& hull) {
-      hull = {std::min(hull.lowest, offset->lowest), std::max(hull.highest, offset->highest + size->highest - 1)};
-    };
-    extend(possible);
-    if (access.guarding != analysis::Guarding::ByIndex) extend(sure);
+    for (const analysis::Iterations& among : ranges.where(access.guard)) {
+      const auto offset = ranges.exactly(access.offset, among);
+      if (!offset || !size) return false;
+      const auto extend = [&](analysis::Interval& hull) {
+        hull = {std::min(hull.lowest, offset->lowest), std::max(hull.highest, offset->highest + size->highest - 1)};
+      };
+      extend(possible);
+      if (among.is_exact) extend(sure);
+    }
     return true;
   }
 
@@ -126,6 +129,33 @@ std::optional<ImpliedSection> implied_section(const Outline& outline, size_t par
   return ImpliedSection{.bytes = direct.bytes(),
                         .rows = rows.possible.is_empty() ? std::nullopt : std::optional(rows.bytes()),
                         .written = written};
+}
+
+std::vector<FollowedMember> followed_members(const Outline& outline, size_t parameter, Arguments arguments) {
+  std::map<std::int64_t, FollowedMember> members;
+  bool may_store_pointer = false;
+  for (const Kernel& kernel : outline.kernels) {
+    const std::vector<analysis::Access>& accesses = kernel.analysis->map.accesses;
+    const analysis::Ranges ranges(kernel.analysis->map, launch_values(kernel, arguments));
+    for (const analysis::Access& access : accesses) {
+      may_store_pointer =
+          may_store_pointer || (access.writes && (access.type == ir::Type::Pointer || access.type == ir::Type::Void));
+      const auto offset = access.root.kind == Kind::Row ? access.row.as_constant() : std::nullopt;
+      if (!offset || access.root.variable != kernel.region.parameters[parameter].variable) continue;
+      const auto load = std::ranges::find_if(accesses, [&](const analysis::Access& other) {
+        return other.root == analysis::Root{Kind::Parameter, access.root.variable} && other.offset == access.row &&
+               other.address.is(ir::Op::Address) && !other.address->name.empty();
+      });
+      if (load == accesses.end()) continue;
+      FollowedMember& member =
+          members.try_emplace(*offset, FollowedMember{*offset, load->address->name, access.position}).first->second;
+      member.is_sure =
+          member.is_sure || (access.guarding == analysis::Guarding::None && !ranges.is_never_entered(access.loop));
+    }
+  }
+  std::vector<FollowedMember> all;
+  for (auto& [offset, member] : members) all.emplace_back(std::move(member)).is_sure &= !may_store_pointer;
+  return all;
 }
 
 }  // namespace acctune::codegen

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -46,6 +47,22 @@ void check_combinations(const Directive& directive, const Context& context) {
       }
     }
     group.push_back(clause.kind);
+  }
+}
+
+void check_private_reductions(const Directive& directive, const Context& context) {
+  std::set<std::string> privates;
+  for (const Clause& clause : directive.clauses) {
+    for (const Variable& variable : clause.variables)
+      if (clause.kind == Private) privates.insert(variable.whole.text);
+  }
+  for (const Clause& clause : directive.clauses) {
+    for (const Variable& variable : clause.variables) {
+      if (clause.kind != Reduction || !privates.contains(variable.whole.text)) continue;
+      context.fail(variable.whole.offset,
+                   fmt::format("'{}' is both private and reduced, so its result would be lost", variable.whole.text),
+                   "remove it from the private clause: a reduction makes private copies by itself");
+    }
   }
 }
 
@@ -114,6 +131,7 @@ void check_needed_clauses(const Directive& directive, const Context& context) {
 void validate(const Directive& directive, const Context& context) {
   if (directive.is_end) return;
   check_combinations(directive, context);
+  check_private_reductions(directive, context);
   for (const Clause& clause : directive.clauses) check_arguments(directive.kind, clause, context);
   check_needed_clauses(directive, context);
 }

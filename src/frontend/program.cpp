@@ -172,6 +172,10 @@ void Program::check_nesting(const Construct& construct) const {
   if (directive::is_compute(kind)) check_jumps(construct);
   if (construct.parent != nullptr && construct.parent->region() != nullptr)
     require_device_directive(kind, position(construct.pragma->location));
+  // Under kernels the levels are only wishes, and other compilers reorder the loops to meet them.
+  if (kind != Kind::Loop || (construct.region() != nullptr && construct.region()->is_kernels())) return;
+  for (const Construct* outer = construct.parent; outer != nullptr; outer = outer->parent)
+    require_nested_levels(outer->directive(), construct.directive(), position(construct.pragma->location));
 }
 
 void Program::check_jumps(const Construct& construct) const {

@@ -41,6 +41,7 @@ struct LoopClauses {
   std::vector<int> tile;      ///< As written, so innermost first; 0 stands for `*`.
   bool static_gangs = false;  ///< gang(static:), which ties iterations to gangs.
   std::vector<VariableId> cached;
+  Expr static_chunk;  ///< As one of Sizes; absent for `*`.
 };
 
 enum class Reducer : std::uint8_t { Add, Multiply, Min, Max, BitAnd, BitOr, BitXor, And, Or };

@@ -81,7 +81,8 @@ auto fields(host::Summary& x) {
   return std::tie(x.files, x.variables, x.terms, x.functions, x.called_back, x.hook_count);
 }
 
-/// These follow the others in a summary of version 2.
+/// These follow the others, and are missing from what the first release wrote.
+auto added_fields(LoopClauses& x) { return std::tie(x.static_chunk); }
 auto added_fields(host::Step& x) { return std::tie(x.throws, x.limits, x.bulk); }
 auto added_fields(host::Variable& x) { return std::tie(x.is_pointer); }
 auto added_fields(host::Function& x) { return std::tie(x.catches); }
@@ -133,11 +134,35 @@ class Writer {
   std::map<std::string, size_t> files_;
 };
 
+/// The values that index tables.
+template <class Enum>
+bool is_in_range(Enum) {
+  return true;
+}
+bool is_in_range(Op op) { return op <= Op::Intrinsic; }
+bool is_in_range(Type type) { return type <= Type::Pointer; }
+bool is_in_range(Promise promise) { return promise <= Promise::Seq; }
+bool is_in_range(Reducer reducer) { return reducer <= Reducer::Or; }
+bool is_in_range(Passing passing) { return passing <= Passing::PrivateCopy; }
+bool is_in_range(Construct construct) { return construct <= Construct::Serial; }
+
+bool has_its_operands(const Node& node) {
+  const size_t count = node.operands.size();
+  if (node.op < Op::Address) return count == 0;
+  if (node.op == Op::Address) return count % 3 == 1;
+  if (node.op == Op::Select) return count == 3;
+  if (node.op == Op::Math || node.op == Op::Intrinsic) return true;
+  return count == ((node.op >= Op::Add && node.op <= Op::Or) || node.op == Op::MakeComplex ? 2 : 1);
+}
+
 class Reader {
  public:
   template <Plain T>
   void read(const json& from, T& value) {
     from.get_to(value);
+    if constexpr (std::is_enum_v<T>) {
+      if (!is_in_range(value)) throw std::out_of_range("a number stands for nothing");
+    }
   }
   template <class T>
   void read(const json& from, T& record) {
@@ -168,10 +193,17 @@ class Reader {
   void read(const json& from, std::optional<VariableId>& id) {
     if (!from.is_null()) read(from, id.emplace());
   }
+  void read(const json& from, std::vector<Expr>& list) {
+    for (const json& item : from.get_ref<const json::array_t&>()) {
+      if (item.is_null()) throw std::out_of_range("an operand is missing");
+      read(item, list.emplace_back());
+    }
+  }
   void read(const json& from, Expr& expr) {
     if (from.is_null()) return;
     Node node;
     read(from, node);
+    if (!has_its_operands(node)) throw std::out_of_range("an operation has the wrong operands");
     expr = Expr(std::move(node));
   }
   void read(const json& from, FileName& file) {

@@ -165,12 +165,15 @@ TEST(Warnings, WhatIsNotStandardOrIsLikelyAMistake) {
       for (int i = 0; i < 4; i++) if (a[i] > p[i]) found = 1;
       #pragma acc kernels loop present(p[:])
       for (int i = 1; i < n; i *= 2) p[i] = 0;
+      #pragma acc parallel loop collapse(2)
+      for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) p[i * n + j] = 0;
       return found;
     })")
                             .warnings),
               ElementsAre(HasSubstr("3: the parameter 'a' is a pointer"), HasSubstr("3: 'copy' moves the pointer 'p'"),
                           HasSubstr("3: 'found' is firstprivate"), HasSubstr("5: 'p[:]' gives no length"),
-                          HasSubstr("6: this loop runs sequentially")));
+                          HasSubstr("6: this loop runs sequentially"),
+                          HasSubstr("7: the bounds of a loop that this directive joins depend on 'i'")));
 }
 
 struct Refusal {
@@ -202,6 +205,10 @@ TEST(Errors, InC) {
        {"#pragma acc parallel loop\nwhile (n) n--;", "3: a loop directive needs a 'for' loop"},
        {"#pragma acc parallel loop collapse(2)" + loop + ";", "2: this directive needs 2 nested loops"},
        {"#pragma acc parallel loop collapse(n)" + loop + ";", "2: 'n' must be a positive integer constant"},
+       {"#pragma acc parallel loop vector_length(0)" + loop + ";", "2: the size '0' is not positive"},
+       {"#pragma acc parallel loop vector" + loop + "\n#pragma acc loop gang" + loop + ";",
+        "4: a 'gang' loop cannot stand inside a 'vector' loop"},
+       {"#pragma acc parallel loop private(n) reduction(+:n)" + loop + ";", "2: 'n' is both private and reduced"},
        {"#pragma acc parallel loop reduction(&:p[0:2])" + loop + ";", "2: '&' cannot reduce a value of type 'double'"},
        {"#pragma acc parallel\np[0] = wide;", "3: devices have no type 'long double'"},
        {"#pragma acc parallel\ncall();", "3: device code cannot call through a function pointer"},

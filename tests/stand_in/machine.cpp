@@ -139,6 +139,8 @@ Result cuDeviceGetAttribute(int* value, int attribute, int device) {
     case kMaxThreadsPerBlock: return answer(value, 1024);
     case kMaxSharedMemoryPerBlock: return answer(value, 48 << 10);
     case kMultiprocessorCount: return answer(value, static_cast<int>(number_setting("STAND_IN_PROCESSORS", 2)));
+    case kPageableMemoryAccess: return answer(value, 0);
+    case kMaxPitch: return answer(value, static_cast<int>(number_setting("STAND_IN_PITCH", INT32_MAX)));
     case kL2CacheSize: return answer(value, 1 << 20);
     case kMaxThreadsPerMultiprocessor: return answer(value, 2048);
     case kComputeCapabilityMajor: return answer(value, 9);
@@ -169,4 +171,8 @@ Result cuDevicePrimaryCtxRelease_v2(int device) {
 
 Result cuCtxGetCurrent(Handle* context) { return answer(context, current_gpu()); }
 Result cuCtxSetCurrent(Handle context) { return answer(&current_gpu(), static_cast<Gpu*>(context)); }
+Result cuCtxGetLimit(size_t* bytes, int limit) {
+  return limit == kStackSizeLimit ? answer(bytes, size_t{1024}) : kInvalidValue;
+}
+
 Result cuCtxSetLimit(int limit, size_t) { return limit == kStackSizeLimit ? kSuccess : kInvalidValue; }

@@ -1,6 +1,9 @@
 // A thread that meets a fault records it and goes on, harmlessly, so that no barrier waits for it and the GPU's
 // context survives to name the line.
 #include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
 
 #include "codegen/lowering/lowering.h"
 
@@ -25,7 +28,17 @@ Expr fault_of(Lowering& lowering) { return lowering.slot(Slot::Kind::Fault, 0, "
 
 class Checker {
  public:
-  explicit Checker(Lowering& lowering) : lowering_(lowering) {}
+  explicit Checker(Lowering& lowering) : lowering_(lowering) {
+    // Storage that has moved to shared memory or to scratch has its size only in the kernel, and the copies that
+    // lowering has made only in the lowered code.
+    for (const ir::Block* body : {&lowering.kernel.region.code.body, &std::as_const(lowering.out.code.body)}) {
+      ir::walk(*body, [&](const ir::Stmt& stmt) {
+        const auto* declare = stmt.as<ir::Declare>();
+        if (declare != nullptr && declare->bytes && lowering.is_known(declare->bytes))
+          private_bytes_[declare->variable] = declare->bytes;
+      });
+    }
+  }
 
   void check(ir::Stmt& stmt) {
     if (stmt.position.line > 0) position_ = stmt.position;
@@ -50,6 +63,14 @@ class Checker {
 
   Expr checked(const Expr& address, int size) {
     const Expr base = base_of(address);
+    if (base.is(ir::Op::Variable) && private_bytes_.contains(base->variable)) {
+      const std::string message = fmt::format("the private variable '{}' is accessed outside its bounds",
+                                              lowering_.out.code[base->variable].name);
+      return ir::intrinsic(
+          Type::Pointer, "checked",
+          {address, ir::constant(Type::Int32, size), base, advance(base, private_bytes_.at(base->variable)),
+           fault_of(lowering_), add_site(lowering_, {position_, message})});
+    }
     const auto& indices = lowering_.found.parameter_index;
     const auto parameter = base.is(ir::Op::Variable) ? indices.find(base->variable) : indices.end();
     if (parameter == indices.end() || lowering_.found.cells.contains(base->variable)) return address;
@@ -64,6 +85,7 @@ class Checker {
   }
 
   Lowering& lowering_;
+  std::map<ir::VariableId, Expr> private_bytes_;
   Position position_;
 };
 

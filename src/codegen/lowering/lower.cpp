@@ -49,6 +49,13 @@ bool tells_alignment(const ThreadLayout& layout) {
   });
 }
 
+void name_gangs(const Lowering& lowering, ir::Block& body) {
+  ir::rewrite_exprs(body, [&](const Expr& expr) {
+    if (!expr.is(ir::Op::Intrinsic) || (expr->name != kOwnGang && expr->name != kGangCount)) return expr;
+    return ir::cast(Type::Int64, expr->name == kOwnGang ? lowering.out.gang : lowering.out.gangs);
+  });
+}
+
 void fold_sizes(Lowering& lowering, ir::Block& before, ir::Block& body) {
   const std::vector<ir::Parameter>& parameters = lowering.kernel.region.parameters;
   ir::Procedure& code = lowering.out.code;
@@ -114,6 +121,7 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   receive_parameters(lowering, reduces_over_gangs, before, stores);
   if (const auto loop = options.sampled ? sampled_loop(kernel) : std::nullopt) restrict_to_sample(lowering, *loop);
   ir::Block body = std::exchange(lowering.out.code.body, {});
+  if (found.has_redundant_gangs) name_gangs(lowering, body);
   carry_neighbours(lowering, body);
   line_up_triangles(lowering, body);
   split_reduction(lowering, body);

@@ -42,7 +42,7 @@ class Canon {
     add_number(expr->type);
     add_number(expr->integer ^ std::bit_cast<std::int64_t>(expr->real));
     if (expr.is(ir::Op::Variable)) add(expr->variable);
-    if (expr.is(ir::Op::Math)) text += expr->name;
+    if (expr.is(ir::Op::Math) || expr.is(ir::Op::Intrinsic)) text += expr->name;
     for (const ir::Expr& operand : expr->operands) add(operand);
     text += ')';
   }

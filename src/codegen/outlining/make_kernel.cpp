@@ -7,8 +7,10 @@ namespace acctune::codegen {
 namespace {
 
 bool is_inside_gang_loop(const KernelAnalysis& found, const LoopAnalysis& loop) {
-  return loop.parent != analysis::kNoLoop &&
-         (found.loops[loop.parent].may_be_gang || is_inside_gang_loop(found, found.loops[loop.parent]));
+  if (loop.parent == analysis::kNoLoop) return false;
+  const LoopAnalysis& parent = found.loops[loop.parent];
+  const bool is_dealt_out = parent.header.clauses.static_gangs && parent.header.promise == ir::Promise::Seq;
+  return parent.may_be_gang || is_dealt_out || is_inside_gang_loop(found, parent);
 }
 
 /// With redundant gangs, what lies outside the gang loops is run whole by each gang, and encloses them as written.

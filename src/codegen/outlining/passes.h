@@ -61,6 +61,9 @@ void privatise(Draft& draft);
 /// Moves declarations and cheap definitions into inner loops, to make nests perfect.
 void tighten_nests(Draft& draft);
 
+/// Has each gang run just its own chunks of the gang(static:) loops. The loops must be numbered without gaps.
+void deal_out_static_loops(ir::Region& region);
+
 /// Cuts the region into pieces, and adds the parameters that they share.
 std::vector<Piece> split_into_pieces(Draft& draft, std::vector<Step>& steps);
 

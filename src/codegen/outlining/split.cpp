@@ -278,6 +278,8 @@ std::vector<Piece> split_into_pieces(Draft& draft, std::vector<Step>& steps) {
 
   if (pinned || std::ranges::count(loops, Freedom::GangsOnly, &LoopAnalysis::freedom) > 0) {
     steps.emplace_back();
+    if (is_parallel) deal_out_static_loops(region);
+    renumber(draft);
     return {{.body = region.code.body,
              .has_redundant_gangs = true,
              .pins_gangs = pinned || (region.sizes.gangs && is_parallel)}};

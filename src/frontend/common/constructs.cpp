@@ -1,5 +1,8 @@
 #include "frontend/common/constructs.h"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/format.h>
 
 #include "directive/print.h"
@@ -49,7 +52,9 @@ ir::LoopClauses loop_clauses(const directive::Directive& directive, Promise prom
     clauses.sizes = {size_of(ClauseKind::Gang), size_of(ClauseKind::Worker), size_of(ClauseKind::Vector)};
   }
   if (const directive::Clause* gang = directive.find(ClauseKind::Gang)) {
-    clauses.static_gangs = gang->argument(directive::Label::Static) != nullptr;
+    const directive::Text* chunk = gang->argument(directive::Label::Static);
+    clauses.static_gangs = chunk != nullptr;
+    if (chunk != nullptr && chunk->text != "*") clauses.static_chunk = reader.size({chunk});
     const directive::Text* dimension = gang->argument(directive::Label::Dim);
     if (dimension != nullptr && reader.positive_constant(*dimension) > 3)
       throw UserError(position, "a gang dimension must be 1, 2 or 3");
@@ -91,6 +96,19 @@ void require_device_directive(Kind kind, const Position& position) {
   if (kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache) return;
   throw UserError(position, fmt::format("'{}' cannot stand inside a compute construct", directive::to_string(kind)),
                   directive::is_loop(kind) ? "write 'loop' alone for an inner loop" : "");
+}
+
+void require_nested_levels(const directive::Directive& outer, const directive::Directive& inner,
+                           const Position& position) {
+  constexpr std::array kLevels{ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector};
+  const auto widest = [&](const directive::Directive& directive) {
+    return std::ranges::find_if(kLevels, [&](ClauseKind level) { return directive.has(level); });
+  };
+  if (widest(outer) == kLevels.end() || widest(inner) >= widest(outer)) return;
+  throw UserError(
+      position,
+      fmt::format("a '{}' loop cannot stand inside a '{}' loop", to_string(*widest(inner)), to_string(*widest(outer))),
+      "from the outside in, the levels are gang, worker and vector");
 }
 
 }  // namespace acctune::frontend

@@ -35,4 +35,9 @@ bool can_reduce(ir::Reducer reducer, ir::Type type);
 /// Throws UserError if the directive cannot stand inside a compute construct.
 void require_device_directive(directive::Kind kind, const Position& position);
 
+/// Throws UserError if a loop asks for a wider level than one that a loop around it has. A level that both have is
+/// two dimensions of it, as programs write `gang vector` twice.
+void require_nested_levels(const directive::Directive& outer, const directive::Directive& inner,
+                           const Position& position);
+
 }  // namespace acctune::frontend

@@ -114,6 +114,7 @@ class LoopLowering {
 
   void reach(size_t depth, bool allows_code_between) {
     const Stmt* loop = stmt_;
+    std::vector<DataPath> counters;
     for (size_t level = 1; level < depth; ++level) {
       const std::optional<ForLoop> form = as_for_loop(loop);
       const Nested inner = form ? inner_loop(program_, form->body) : Nested{};
@@ -125,8 +126,21 @@ class LoopLowering {
       if (!inner.is_tight && !allows_code_between)
         program_.warn(construct_->pragma->location, "statements stand between the loops that this directive joins",
                       "the standard form is collapse(force:n)");
+      if (const std::optional<Counting> counting = counting_of(*form)) counters.push_back(counting->path);
+      check_rectangular(*as_for_loop(inner.loop), counters);
       loop = inner.loop;
       lowering_.reached[loop] = construct_;
+    }
+  }
+
+  void check_rectangular(const ForLoop& inner, std::span<const DataPath> outer_counters) const {
+    for (const DataPath& counter : outer_counters) {
+      if (!mentions(inner.init, counter) && !mentions(inner.test, counter) && !mentions(inner.step, counter)) continue;
+      program_.warn(construct_->pragma->location,
+                    fmt::format("the bounds of a loop that this directive joins depend on '{}', which OpenACC forbids",
+                                to_string(counter)),
+                    "acctune runs each iteration once all the same; for other compilers, give the inner loop a "
+                    "directive of its own");
     }
   }
 

@@ -395,6 +395,8 @@ ir::Expr RegionInputs::size(const Construct& directive, const std::vector<const 
       return {};
     }
     const std::optional<std::int64_t> number = known ? ir::as_integer(int64(*known)) : std::nullopt;
+    if (number && *number <= 0)
+      program_.fail(expr->getExprLoc(), fmt::format("the size '{}' is not positive", factor->text));
     product = product && number ? std::optional(*product * *number) : std::nullopt;
     text +=
         fmt::format("{}ACCTUNE_LONG(({}))", text.empty() ? "" : " * ", number ? std::to_string(*number) : factor->text);

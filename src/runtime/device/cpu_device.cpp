@@ -202,7 +202,8 @@ DeviceInfo describe_cpu() {
                      .last_level_cache = Bytes(cache)},
           .memory = Bytes(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE),
           .vendor = cpu_property("vendor_id"),
-          .driver = "OpenMP"};
+          .driver = "OpenMP",
+          .reaches_host_memory = true};
 }
 
 std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }

@@ -151,6 +151,9 @@ class CudaDevice final : public Device {
 
   void allow_recursion() override {
     constexpr size_t kStackBytes = 8U << 10U;
+    size_t present = 0;
+    check(api_->cuCtxGetLimit(&present, cuda::kStackSizeLimit), "read the size of the GPU's stacks");
+    if (present >= kStackBytes) return;  // The program may have asked for more.
     const cuda::Result result = api_->cuCtxSetLimit(cuda::kStackSizeLimit, kStackBytes);
     // The driver's own stack of 1 KiB may be enough.
     if (result != cuda::kOutOfMemory) check(result, "give the GPU's threads a stack");
@@ -212,7 +215,8 @@ DeviceInfo describe_gpu(int number) {
           .target = target,
           .memory = Bytes(memory),
           .vendor = "NVIDIA",
-          .driver = "CUDA " + cuda_driver_version()};
+          .driver = "CUDA " + cuda_driver_version(),
+          .reaches_host_memory = attribute(cuda::kPageableMemoryAccess) != 0};
 }
 
 std::unique_ptr<Device> open_gpu(int number) { return std::make_unique<CudaDevice>(number); }

@@ -25,10 +25,12 @@ constexpr Result kLaunchFailed = 719;
 
 constexpr int kMaxThreadsPerBlock = 1;
 constexpr int kMaxSharedMemoryPerBlock = 8;
+constexpr int kMaxPitch = 11;
 constexpr int kMultiprocessorCount = 16;
 constexpr int kPciBus = 33;
 constexpr int kPciDevice = 34;
 constexpr int kL2CacheSize = 38;
+constexpr int kPageableMemoryAccess = 88;
 constexpr int kMaxThreadsPerMultiprocessor = 39;
 constexpr int kPciDomain = 50;
 constexpr int kComputeCapabilityMajor = 75;
@@ -104,6 +106,7 @@ struct Access {
   X(cuDevicePrimaryCtxRelease_v2, int)                                                                             \
   X(cuCtxGetCurrent, Handle*)                                                                                      \
   X(cuCtxSetCurrent, Handle)                                                                                       \
+  X(cuCtxGetLimit, size_t*, int) \
   X(cuCtxSetLimit, int, size_t)                                                                                    \
   X(cuMemGetInfo_v2, size_t*, size_t*)                                                                             \
   X(cuMemAlloc_v2, Address*, size_t)                                                                               \

@@ -29,6 +29,7 @@ struct DeviceInfo {
   Bytes memory;
   std::string vendor;
   std::string driver;
+  bool reaches_host_memory = false;  ///< Its kernels can use what malloc gives.
 };
 
 /// A kernel crashed. Any later call may throw this too, and the process cannot use the GPU again.

@@ -35,6 +35,7 @@ Binding::Binding(Operation& operation, const Region& region, std::span<const Ite
     if (passing == Passing::PrivateCopy) bind_private_copy(index, given[index]);
   }
   if (!implied_.empty()) map_implied(given);
+  check_aliases(given);
   for (size_t index = host_count; index < parameters_.size(); ++index) {
     if (parameters_[index].origin == Origin::Global) bind_global(index);
     if (parameters_[index].origin == Origin::Temporary) bind_temporary(index);
@@ -160,15 +161,8 @@ void Binding::bind_array(size_t parameter, const acctune_argument& given) {
   }
 
   const auto section = codegen::implied_section(region_.outline, parameter, arguments_);
-  const std::string& name = parameters_[parameter].name;
   if (section && section->bytes.begin >= section->bytes.end) return;
-  if (!section || given.must_be_present != 0) {
-    fail_not_present(operation_, item_for(parameter, ACCTUNE_PRESENT, {}), {pointer, 0},
-                     fmt::format("{} Add a clause such as copy({}{}), or map it first.",
-                                 section ? "The construct has default(present)."
-                                         : "Its subscripts do not show which part the region uses.",
-                                 name, region_.language == ir::Language::Fortran ? "(1:LENGTH)" : "[0:LENGTH]"));
-  }
+  if (!section || given.must_be_present != 0) fail_unnamed(parameter, pointer, section.has_value());
   const auto [begin, end] = section->bytes;
   implied_.push_back({parameter, {pointer + begin, static_cast<size_t>(end - begin)}, *section});
 }
@@ -302,27 +296,6 @@ std::string Binding::describe_entries() const {
     text += fmt::format("\n      argument '{}' is in {}", parameters_[index].name, describe(*entries_[index]));
   }
   return text;
-}
-
-void Binding::check_reach() const {
-  // Under a loop that the host runs, the cost would grow with its trip count.
-  if (std::ranges::any_of(region_.outline.steps, [](const codegen::Step& step) { return step.loop.has_value(); }))
-    return;
-  for (size_t index = 0; index < parameters_.size(); ++index) {
-    const Entry* entry = entries_[index];
-    if (entry == nullptr || parameters_[index].passing != Passing::Array) continue;
-    const auto section = codegen::implied_section(region_.outline, index, arguments_);
-    if (!section || section->rows || section->bytes.begin >= section->bytes.end) continue;
-    const auto pointer = arguments_[index].get<DeviceAddress>();
-    const auto first = static_cast<std::int64_t>(entry->device.begin - pointer);
-    const auto end = static_cast<std::int64_t>(entry->device.end - pointer);
-    if (section->bytes.begin >= first && section->bytes.end <= end) continue;
-    warn_once(
-        operation_.caller.position(),
-        fmt::format("the subscripts of '{}' reach outside the part that is present", parameters_[index].name),
-        fmt::format("They span its bytes {}..{}, and the clause at {} maps {}..{}. ACCTUNE_CHECK=1 finds the access.",
-                    section->bytes.begin, section->bytes.end, to_string(entry->mapped_by), first, end));
-  }
 }
 
 void Binding::prepare(size_t kernel_index) {

@@ -21,6 +21,9 @@ class Binding {
 
   /// Warns of each array whose subscripts lead out of the part that is present. This costs as much as many launches.
   void check_reach() const;
+  /// Fails, or where the device can use it warns, if the region follows a host address that was left in a record.
+  /// This is as slow.
+  void check_members() const;
 
   /// Before a launch: fetches deciding scalars that earlier kernels may have written, warns of reads of undefined
   /// data, and records what this kernel writes.
@@ -46,6 +49,13 @@ class Binding {
     HostRange range;
     codegen::ImpliedSection section;
   };
+
+  // binding_checks.cpp
+  /// Fails if a pointer leads to a scalar that the kernels keep in a register, and one of the two is written.
+  void check_aliases(const acctune_argument* given) const;
+  bool may_reach(size_t array, HostAddress pointer, const HostRange& scalar) const;
+  [[noreturn]] void fail_unnamed(size_t parameter, HostAddress pointer, bool has_section) const;
+  std::string clause_for(const std::string& name) const;
 
   void bind_shared_scalar(size_t parameter, HostAddress address);
   void bind_absent_scalar(size_t parameter, const HostRange& range);

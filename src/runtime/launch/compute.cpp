@@ -100,7 +100,10 @@ class Execution {
 void compute(Operation& operation, const Region& region, std::span<const Item> items, const acctune_argument* given) {
   Binding binding(operation, region, items, given);
   operation.log.flush(operation.caller, operation.queue.number());
-  if (!operation.context.planner.has_planned(region)) binding.check_reach();
+  if (!operation.context.planner.has_planned(region)) {
+    binding.check_reach();
+    binding.check_members();
+  }
   Execution execution(operation, region, binding);
   codegen::for_each_launch(region.outline, binding.arguments(), [&execution](size_t kernel) { execution.run(kernel); });
   operation.may_lag = operation.context.residence.queues_launches() && binding.is_hidden_from_host();

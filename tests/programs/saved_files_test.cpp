@@ -68,6 +68,25 @@ TEST(SavedFiles, BuildAndRunAlike) {
   }
 }
 
+TEST(SavedFiles, AreRewrittenThroughALinkAndKeepTheirMode) {
+  namespace fs = std::filesystem;
+  const Workspace workspace;
+  const std::string real =
+      "r\xC3\xA9"
+      "el/heat flow.c";
+  // Its transfers are sure to be cut, however noisy the clock is.
+  const std::string original = as_saved_on_windows(
+      replaced(replaced(kClean, "__LINE__", "14"), "  #pragma acc data copyin(from) copyout(to)\n", ""));
+  workspace.write(real, original);
+  fs::permissions(workspace.path(real), fs::perms::owner_all | fs::perms::group_read);
+  fs::create_symlink(real, workspace.path("link.c"));
+  ASSERT_TRUE(succeeded(workspace.acctune({"tune", "--budget", "3s", "--write", "link.c"})));
+  EXPECT_TRUE(fs::is_symlink(workspace.path("link.c")));
+  EXPECT_EQ(fs::status(workspace.path(real)).permissions(), fs::perms::owner_all | fs::perms::group_read);
+  EXPECT_THAT(workspace.read(real), HasSubstr("#pragma acc data"));
+  EXPECT_EQ(without_directives(workspace.read(real)), without_directives(original));
+}
+
 TEST(SavedFiles, Utf16IsRefusedByName) {
   const Workspace workspace;
   workspace.write("wide.c", std::string("\xFF\xFEi\0n\0t\0", 8));

@@ -2,6 +2,10 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "support/files.h"
 
@@ -59,6 +63,17 @@ TEST_F(Cache, GoesWithoutAFolderThatCannotBeMade) {
   cache.store("source", "binary");
   EXPECT_EQ(cache.find("source"), std::nullopt);
   EXPECT_EQ(read_file(place), "a file");
+}
+
+TEST_F(Cache, LeavesNothingBehindWhenTheDiskIsFull) {
+  const auto store_on_full_disk = [&] {
+    constexpr rlimit kSmallFiles{4096, 4096};
+    std::signal(SIGXFSZ, SIG_IGN);
+    ::setrlimit(RLIMIT_FSIZE, &kSmallFiles);
+    cache.store("source", std::string(10'000, 'x'));
+    ::_exit(static_cast<int>(files().size()));
+  };
+  EXPECT_EXIT(store_on_full_disk(), testing::ExitedWithCode(0), "compiled kernels are not kept");
 }
 
 TEST_F(Cache, StaysWithinItsLimit) {

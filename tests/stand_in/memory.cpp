@@ -2,8 +2,10 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <utility>
 
 #include "machine.h"
+#include "settings.h"
 
 using namespace stand_in;
 
@@ -181,7 +183,10 @@ Result cuMemcpyDtoHAsync_v2(void* to, Address from, size_t bytes, Handle stream)
   return transfer({on_device(from, bytes), on_host(to, bytes), bytes, 1}, stream);
 }
 
-Result cuMemcpy2DAsync_v2(const Copy2d* copy, Handle stream) { return transfer(*copy, stream); }
+Result cuMemcpy2DAsync_v2(const Copy2d* copy, Handle stream) {
+  const size_t pitch = std::max(copy->source.pitch, copy->destination.pitch);
+  return std::cmp_greater(pitch, number_setting("STAND_IN_PITCH", INT32_MAX)) ? kInvalidValue : transfer(*copy, stream);
+}
 
 Result cuMemcpyDtoDAsync_v2(Address to, Address from, size_t bytes, Handle handle) {
   return with_stream(handle, [&](Stream& stream) {

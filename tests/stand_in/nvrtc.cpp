@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -20,7 +21,10 @@ struct Program {
   std::string log;
   std::string binary;
   bool fast_math = false;
+  bool is_virtual = false;  ///< It was compiled for a compute_ architecture, and so has no cubin.
 };
+
+int newest_architecture() { return static_cast<int>(stand_in::number_setting("STAND_IN_NVRTC_NEWEST", 90)); }
 
 Program& program_of(Handle handle) { return *static_cast<Program*>(handle); }
 
@@ -126,9 +130,25 @@ Result nvrtcDestroyProgram(Handle* program) {
   return kSuccess;
 }
 
+Result nvrtcGetNumSupportedArchs(int* count) {
+  *count = 1;
+  return kSuccess;
+}
+
+Result nvrtcGetSupportedArchs(int* architectures) {
+  *architectures = newest_architecture();
+  return kSuccess;
+}
+
 Result nvrtcCompileProgram(Handle handle, int count, const char* const* options) {
+  constexpr Result kInvalidOption = 5;
   Program& program = program_of(handle);
   program.fast_math = std::count(options, options + count, std::string_view("--use_fast_math")) > 0;
+  for (const std::string_view option : std::span(options, count)) {
+    if (!option.starts_with("--gpu-architecture=")) continue;
+    if (!option.ends_with(fmt::format("_{}", newest_architecture()))) return kInvalidOption;
+    program.is_virtual = option.find("compute_") != std::string_view::npos;
+  }
   if (stand_in::selects("STAND_IN_REFUSE", program.source)) {
     program.log = "error: STAND_IN_REFUSE selects this text";
     return kCompilationFailed;
@@ -146,13 +166,22 @@ Result nvrtcGetProgramLog(Handle program, char* log) {
   return kSuccess;
 }
 
-Result nvrtcGetCUBINSize(Handle program, size_t* size) {
+Result nvrtcGetPTXSize(Handle program, size_t* size) {
   *size = program_of(program).binary.size();
   return kSuccess;
 }
 
-Result nvrtcGetCUBIN(Handle program, char* binary) {
+Result nvrtcGetPTX(Handle program, char* binary) {
   std::ranges::copy(program_of(program).binary, binary);
   return kSuccess;
+}
+
+Result nvrtcGetCUBINSize(Handle program, size_t* size) {
+  *size = program_of(program).is_virtual ? 0 : program_of(program).binary.size();
+  return kSuccess;
+}
+
+Result nvrtcGetCUBIN(Handle program, char* binary) {
+  return program_of(program).is_virtual ? kSuccess : nvrtcGetPTX(program, binary);
 }
 }

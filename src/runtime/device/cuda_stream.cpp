@@ -1,6 +1,7 @@
 #include "runtime/device/cuda_stream.h"
 
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -156,18 +157,33 @@ class CudaStream final : public Stream {
     return {.memory_type = cuda::kDeviceMemory, .device = runs.first, .pitch = runs.pitch};
   }
 
+  /// The driver refuses a 2D copy whose runs lie further apart than the device's limit.
+  bool is_one_copy(const DeviceRuns& runs) const {
+    int widest = 0;
+    if (runs.count > 1) check(api_->cuDeviceGetAttribute(&widest, cuda::kMaxPitch, api_.device()), "describe the GPU");
+    return runs.count > 1 && std::cmp_less_equal(runs.pitch, widest);
+  }
+
   void upload_runs(const DeviceRuns& to, std::byte* packed) {
     const cuda::Copy2d copy{side(packed, to), side(to), to.width, to.count};
-    check(to.count == 1 ? api_->cuMemcpyHtoDAsync_v2(to.first, packed, to.width, stream_)
-                        : api_->cuMemcpy2DAsync_v2(&copy, stream_),
-          "copy to the GPU");
+    if (is_one_copy(to)) {
+      check(api_->cuMemcpy2DAsync_v2(&copy, stream_), "copy to the GPU");
+      return;
+    }
+    for (size_t run = 0; run < to.count; ++run)
+      check(api_->cuMemcpyHtoDAsync_v2(to.first + run * to.pitch, packed + run * to.width, to.width, stream_),
+            "copy to the GPU");
   }
 
   void download_runs(std::byte* packed, const DeviceRuns& from) {
     const cuda::Copy2d copy{side(from), side(packed, from), from.width, from.count};
-    check(from.count == 1 ? api_->cuMemcpyDtoHAsync_v2(packed, from.first, from.width, stream_)
-                          : api_->cuMemcpy2DAsync_v2(&copy, stream_),
-          "copy from the GPU");
+    if (is_one_copy(from)) {
+      check(api_->cuMemcpy2DAsync_v2(&copy, stream_), "copy from the GPU");
+      return;
+    }
+    for (size_t run = 0; run < from.count; ++run)
+      check(api_->cuMemcpyDtoHAsync_v2(packed + run * from.width, from.first + run * from.pitch, from.width, stream_),
+            "copy from the GPU");
   }
 
   const CudaContext& api_;

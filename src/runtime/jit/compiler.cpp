@@ -1,6 +1,7 @@
 #include "runtime/jit/compiler.h"
 
 #include <array>
+#include <cerrno>
 
 #include <fmt/core.h>
 
@@ -47,6 +48,12 @@ Compiled compile_for_host(const std::string& source, const std::vector<std::stri
   command.arguments.insert(command.arguments.end(), options.begin(), options.end());
   const Outcome outcome = run_host_compiler(command);
   if (!outcome.succeeded()) {
+    for (const int full : {ENOSPC, EDQUOT, EFBIG}) {
+      const std::string cause = std::generic_category().message(full);
+      if (outcome.errors.find(cause) != std::string::npos)
+        throw UserError(fmt::format("cannot compile a kernel in {}: {}", folder.path().parent_path().string(), cause),
+                        "Make room there, or name another folder in TMPDIR.");
+    }
     throw CompileError(fmt::format("{} refused the kernel:\n{}", host_compiler(), outcome.errors));
   }
   return {read_file(output), outcome.errors};

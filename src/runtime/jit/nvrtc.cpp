@@ -1,5 +1,6 @@
 #include "runtime/jit/nvrtc.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -12,8 +13,12 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kNames{"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"};
 
+constexpr const char* kHowToGetIt =
+    "Install the CUDA toolkit, or only NVRTC with `pip install nvidia-cuda-nvrtc`, and then set CUDA_HOME to the "
+    "folder above its lib or lib64.";
+
 SharedLibrary open_library() {
-  if (!location().empty()) return SharedLibrary(location());
+  if (!location().empty()) return SharedLibrary(location(), kHowToGetIt);
   for (const std::string_view name : kNames) {
     try {
       return SharedLibrary(std::string(name));
@@ -21,9 +26,7 @@ SharedLibrary open_library() {
       continue;
     }
   }
-  throw UserError("cannot find NVRTC (libnvrtc.so), which compiles kernels for the GPU",
-                  "Install the CUDA toolkit, or only NVRTC with `pip install nvidia-cuda-nvrtc`, and then set "
-                  "CUDA_HOME to the folder above its lib or lib64.");
+  throw UserError("cannot find NVRTC (libnvrtc.so), which compiles kernels for the GPU", kHowToGetIt);
 }
 
 struct Library {
@@ -58,6 +61,26 @@ std::string fetch(Handle program, Result (*get_size)(Handle, size_t*), Result (*
   return bytes;
 }
 
+/// Asks for the newest virtual architecture that the GPU can run, if NVRTC does not know the GPU. Says whether it did.
+bool fall_back_to_ptx(std::vector<std::string>& options) {
+  constexpr std::string_view kPrefix = "--gpu-architecture=sm_";
+  const auto option = std::ranges::find_if(options, [&](const std::string& each) { return each.starts_with(kPrefix); });
+  if (option == options.end()) return false;
+  const int wanted = std::stoi(option->substr(kPrefix.size()));
+  int count = 0;
+  library().check(library().nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  library().check(library().nvrtcGetSupportedArchs(known.data()));
+  std::erase_if(known, [&](int architecture) { return architecture > wanted; });
+  if (known.empty()) {
+    throw UserError(fmt::format("NVRTC {} no longer compiles for this GPU, an sm_{}", nvrtc_version(), wanted),
+                    "Point CUDA_HOME at an older release of CUDA.");
+  }
+  const int newest = std::ranges::max(known);
+  if (newest != wanted) *option = fmt::format("--gpu-architecture=compute_{}", newest);
+  return newest != wanted;
+}
+
 }  // namespace
 
 const std::filesystem::path& location() {
@@ -65,8 +88,9 @@ const std::filesystem::path& location() {
   return path;
 }
 
-Compiled compile(const std::string& source, const std::vector<std::string>& options) {
+Compiled compile(const std::string& source, std::vector<std::string> options) {
   const Library& api = library();
+  const bool gives_ptx = fall_back_to_ptx(options);
   Handle program = nullptr;
   api.check(api.nvrtcCreateProgram(&program, source.c_str(), "kernels.cu", 0, nullptr, nullptr));
   const std::unique_ptr<Handle, Result (*)(Handle*)> owner(&program, api.nvrtcDestroyProgram);
@@ -79,10 +103,9 @@ Compiled compile(const std::string& source, const std::vector<std::string>& opti
   std::string log = fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
   std::erase(log, '\0');
   if (result == kCompilationFailed) throw CompileError("NVRTC refused the kernel:\n" + log);
-  if (result != kSuccess) {
-    throw UserError(fmt::format("NVRTC {} failed with {}: {}", nvrtc_version(), api.error_string(result), log),
-                    "If it does not know the GPU's architecture, point CUDA_HOME at a release that does.");
-  }
+  if (result != kSuccess)
+    throw UserError(fmt::format("NVRTC {} failed with {}: {}", nvrtc_version(), api.error_string(result), log));
+  if (gives_ptx) return {fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX), log};
   return {fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN), log};
 }
 

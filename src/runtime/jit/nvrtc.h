@@ -23,12 +23,17 @@ constexpr Result kCompilationFailed = 6;
   X(nvrtcCompileProgram, Handle, int, const char* const*)                                               \
   X(nvrtcGetProgramLogSize, Handle, size_t*)                                                            \
   X(nvrtcGetProgramLog, Handle, char*)                                                                  \
+  X(nvrtcGetNumSupportedArchs, int*)                                                                    \
+  X(nvrtcGetSupportedArchs, int*)                                                                       \
+  X(nvrtcGetPTXSize, Handle, size_t*)                                                                   \
+  X(nvrtcGetPTX, Handle, char*)                                                                         \
   X(nvrtcGetCUBINSize, Handle, size_t*)                                                                 \
   X(nvrtcGetCUBIN, Handle, char*)
 
 /// Where the library lies, or empty if only the system's loader might find it.
 const std::filesystem::path& location();
 
-Compiled compile(const std::string& source, const std::vector<std::string>& options);
+/// For a GPU that is newer than NVRTC it gives PTX, which the driver finishes when it loads it.
+Compiled compile(const std::string& source, std::vector<std::string> options);
 
 }  // namespace acctune::runtime::nvrtc

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "ir/serialise.h"
+#include "ir/verify.h"
 #include "ir/walk.h"
 #include "runtime/diagnostics/first_reads.h"
 #include "runtime/diagnostics/monitor.h"
@@ -70,6 +71,7 @@ std::vector<Module*> modules_for(Module& home, const ir::Region& region) {
 
 Region outline(Module& home, size_t index) {
   const ir::Region& source = home.read().regions.at(index);
+  ir::verify(source);
   const std::vector<Module*> modules = modules_for(home, source);
   Region region{.id = registry().region_count++, .index = index, .construct = source.construct};
   std::vector<const ir::Module*> read;

@@ -1,0 +1,106 @@
+// How time and memory grow with the regions of a program and with the entries of the present table. Each figure is of a
+// whole process, on the device that ACC_DEVICE_TYPE picks.
+#include <chrono>
+#include <sstream>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "cli/build.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace acctune {
+namespace {
+
+/// It prints the seconds that `work` takes, and the kilobytes that it adds to the process.
+constexpr std::string_view kMain = R"(
+#include <openacc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+static void work(void);
+
+int main(void) {
+  struct timespec start, end;
+  struct rusage before, after;
+  acc_init(acc_device_default);
+  getrusage(RUSAGE_SELF, &before);
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  work();
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  getrusage(RUSAGE_SELF, &after);
+  printf("%f %ld %s", end.tv_sec - start.tv_sec + 1e-9 * (end.tv_nsec - start.tv_nsec),
+         after.ru_maxrss - before.ru_maxrss, acc_get_property_string(0, acc_device_current, acc_property_name));
+}
+)";
+
+std::string with_regions(std::int64_t count) {
+  std::string functions = "static double a[64];\n";
+  std::string calls;
+  for (std::int64_t number = 0; number < count; ++number) {
+    functions += fmt::format(
+        "void region{0}(int n) {{\n#pragma acc parallel loop\n  for (int i = 0; i < n; i++) a[i] += {0};\n}}\n",
+        number);
+    calls += fmt::format("  region{}(64);\n", number);
+  }
+  return fmt::format("{}{}static void work(void) {{\n{}}}\n", kMain, functions, calls);
+}
+
+std::string with_entries(std::int64_t count) {
+  return fmt::format(R"({0}static void work(void) {{
+  double *cells = malloc({1} * sizeof *cells);
+  for (long i = 0; i < {1}; i++) acc_create(cells + i * 7919 % {1}, sizeof *cells);
+  for (long i = 0; i < {1}; i++) acc_delete(cells + i, sizeof *cells);
+}})",
+                     kMain, count);
+}
+
+std::filesystem::path build(const TemporaryFolder& folder, const std::string& text) {
+  write_file(folder.path() / "source.c", text);
+  cli::build_program({{folder.path() / "source.c"}, {}}, folder.path() / "built");
+  return folder.path() / "built";
+}
+
+void compile_regions(benchmark::State& state) {
+  const TemporaryFolder folder;
+  while (state.KeepRunning()) build(folder, with_regions(state.range(0)));
+}
+
+/// The first run fills the kernel cache.
+void run_program(benchmark::State& state, std::string (*text)(std::int64_t)) {
+  const TemporaryFolder folder;
+  const Command command{.arguments = {build(folder, text(state.range(0)))},
+                        .environment = {{"ACCTUNE_CACHE", folder.path() / "cache"}}};
+  run(command);
+  while (state.KeepRunning()) {
+    const Outcome outcome = run(command);
+    if (!outcome.succeeded()) {
+      state.SkipWithError(outcome.errors.c_str());
+      return;
+    }
+    double seconds = 0;
+    double kilobytes = 0;
+    std::string device;
+    std::istringstream printed(outcome.output);
+    std::getline(printed >> seconds >> kilobytes >> std::ws, device);
+    state.SetIterationTime(seconds);
+    state.counters["MB"] = kilobytes / 1024;
+    state.SetLabel(device);
+  }
+}
+
+[[maybe_unused]] const bool registered = [] {
+  const auto tenfold = [](auto* measured, std::int64_t least, std::int64_t most) {
+    return measured->RangeMultiplier(10)->Range(least, most)->Iterations(1)->Unit(benchmark::kMillisecond);
+  };
+  tenfold(benchmark::RegisterBenchmark("scale/regions/compile", compile_regions), 100, 1000)->UseRealTime();
+  tenfold(benchmark::RegisterBenchmark("scale/regions/run", run_program, with_regions), 100, 1000)->UseManualTime();
+  tenfold(benchmark::RegisterBenchmark("scale/present_entries", run_program, with_entries), 10'000, 1'000'000)
+      ->UseManualTime();
+  return true;
+}();
+
+}  // namespace
+}  // namespace acctune

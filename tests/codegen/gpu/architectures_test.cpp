@@ -1,0 +1,70 @@
+// The real NVRTC needs no GPU, so it can show that the generated text compiles for GPUs that are not at hand.
+#include <gmock/gmock.h>
+
+#include "codegen/outlined.h"
+#include "codegen/scheduling.h"
+#include "runtime/jit/compiler.h"
+
+namespace acctune::test {
+namespace {
+
+/// Shuffles, barriers, shared memory, every width of atomic, complex numbers, mathematics and printing.
+constexpr const char* kRegion = R"(#include <complex.h>
+#include <math.h>
+#include <stdio.h>
+void f(int n, double *a, float *b, short *c, char *d, long *e, double _Complex *z) {
+  double sum = 0, own[8];
+  float most = 0;
+#pragma acc parallel copy(sum, most)
+  {
+#pragma acc loop gang reduction(+:sum) private(own)
+    for (int i = 0; i < n; i++) {
+      double row = 0;
+#pragma acc loop vector
+      for (int j = 0; j < 8; j++) own[j] = exp(a[i + j]);
+#pragma acc loop vector reduction(+:row)
+      for (int j = 0; j < n; j++) row += own[j % 8] * cabs(z[j] * z[i]);
+      sum += row;
+    }
+#pragma acc loop reduction(max:most)
+    for (int i = 0; i < n; i++) {
+      most = fmaxf(most, b[i]);
+#pragma acc atomic
+      a[e[i]] += 1;
+#pragma acc atomic
+      c[e[i]] *= 3;
+#pragma acc atomic
+      d[e[i]] |= 1;
+      if (most < 0) printf("%d\n", i);
+    }
+  }
+  printf("%f %f", sum, most);
+})";
+
+std::string compile_for(int architecture) {
+  static const codegen::Outline outline = outline_of(kRegion);
+  const codegen::Target target{.architecture = architecture};
+  std::vector<codegen::KernelCode> codes;
+  for (const codegen::Kernel& kernel : outline.kernels) {
+    const codegen::Situation situation(kernel, {}, target);
+    codes.push_back(codegen::generate(kernel, codegen::default_schedule(situation), situation.facts, target));
+  }
+  std::vector<const codegen::KernelCode*> all;
+  all.reserve(codes.size());
+  for (const codegen::KernelCode& code : codes) all.push_back(&code);
+  return runtime::compile(all, target).binary;
+}
+
+TEST(Architectures, AllFromTuringOnCompileAndALaterOneGetsPtx) {
+  try {
+    if (std::stod(runtime::nvrtc_version()) < 12.8) GTEST_SKIP() << "this NVRTC does not know them all";
+  } catch (const UserError&) {
+    GTEST_SKIP() << "this machine has no NVRTC";
+  }
+  for (const int architecture : {75, 80, 86, 89, 90, 100, 120})
+    EXPECT_THAT(compile_for(architecture), testing::StartsWith("\177ELF")) << architecture;
+  EXPECT_THAT(compile_for(990), testing::HasSubstr(".visible .entry"));
+}
+
+}  // namespace
+}  // namespace acctune::test

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/fortran/flags.h"
+
 namespace acctune::cli {
 namespace {
 
@@ -66,7 +68,8 @@ report::Advice advice_for(std::span<const analysis::Refusal> refusals, const sea
     advice.gain += wasted_at(confirmation.transfers.untuned, refusal);
     left += wasted_at(confirmation.transfers.database, refusal);
   }
-  advice.directive = fmt::format("#pragma acc data copy({})", fmt::join(sections, ", "));
+  advice.directive = fmt::format("{} data copy({})", is_fortran({.path = advice.file}) ? "!$acc" : "#pragma acc",
+                                 fmt::join(sections, ", "));
   advice.is_in_database = confirmation.has_plan && left < advice.gain / 2;
   return advice;
 }

@@ -1,10 +1,13 @@
 #include "report/fortran_statement_text.h"
 
 #include <algorithm>
+#include <cctype>
+#include <utility>
 
 #include "directive/parse.h"
 #include "directive/scanner.h"
 #include "report/fortran_directive.h"
+#include "support/error.h"
 
 namespace acctune::report {
 namespace {
@@ -23,17 +26,51 @@ int code_line_from(const SourceText& text, int line) {
 std::string lines_for(const SourceText& text, const ir::StatementEdit& edit, std::span<const std::string> directives) {
   const FortranDirective blank = FortranDirective::beside(text, code_line_from(text, edit.begin.line));
   std::string lines;
-  for (const std::string& directive : directives) {
-    // Only the directive's words follow the file's case; its variables are as the user spelt them.
-    std::string body = ' ' + directive;
-    int depth = 0;
-    for (char& letter : body) {
-      depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
-      if (depth == 0) letter = blank.in_own_case(std::string(1, letter))[0];
-    }
-    lines += blank.with_body(body);
-  }
+  for (const std::string& directive : directives) lines += blank.with_body(' ' + blank.in_own_case(directive));
   return lines;
+}
+
+bool is_guarded(const SourceText& text, const ir::StatementEdit& edit) {
+  const FortranLine fields = fields_of(text, edit.begin.line);
+  const size_t first = text.line(edit.begin.line).find_first_not_of(" \t", fields.begin);
+  return fields.kind == LineKind::Code && std::cmp_greater(edit.begin.column - 1, first);
+}
+
+/// `lower` in the case of the `if` that the edit's statement is guarded by, and as far in as that.
+std::string keyword_for(const SourceText& text, const ir::StatementEdit& edit, std::string lower, bool is_indented) {
+  int line = edit.begin.line;
+  const auto code_of = [&](int number) { return text.line(number).substr(text.indent(number).size()); };
+  while (line > 1 && !directive::lower_case(code_of(line)).starts_with("if")) --line;
+  if (code_of(line).starts_with("IF"))
+    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  return is_indented ? std::string(text.indent(line)) + lower : lower;
+}
+
+/// Ends the line of the condition with `then`, and gives the statement a line of its own behind the directives.
+Insertion open_block(const SourceText& text, const ir::StatementEdit& edit) {
+  int line = edit.begin.line;
+  const size_t behind = edit.begin.column - 1;
+  if (behind > text.line(line).size() || text.line(line)[behind - 1] != ')')
+    throw UserError(edit.begin, "a macro makes a part of this 'if'");
+  const size_t begin = text.line_begin(line) + behind;
+  const size_t end = fields_of(text, line).end;
+  size_t column = std::min(text.line(line).find_first_not_of(" \t", behind), end);
+  std::string opening = ' ' + keyword_for(text, edit, "then", false);
+  const bool is_fixed = text.fortran_layout()->form == directive::SourceForm::Fixed;
+  std::string indent = is_fixed ? std::string(std::max<size_t>(column, 6), ' ') : keyword_for(text, edit, "  ", true);
+  if (column == end || text.line(line)[column] == '&' || text.line(line)[column] == '!') {
+    if (const size_t comment = text.line(line).find('!', column); comment < end)
+      opening.append(" ").append(text.line(line).substr(comment));
+    for (++line; fields_of(text, line).kind != LineKind::Code; ++line) {
+      if (!text.has_line(line + 1) || fields_of(text, line).kind != LineKind::Comment)
+        throw UserError(edit.begin, "the preprocessor divides this 'if'");
+      opening.append(text.ending(line)).append(text.line(line));
+    }
+    column = text.line(line).find_first_not_of(" \t", fields_of(text, line).begin);
+    indent.assign(is_fixed ? std::max<size_t>(column, 6) : column, ' ');
+  }
+  return {begin, opening.append(text.ending(line)) + lines_for(text, edit, edit.before) + indent,
+          text.line_begin(line) + column - begin};
 }
 
 }  // namespace
@@ -73,10 +110,15 @@ std::vector<Insertion> fortran_insertions_for(const SourceText& text, std::span<
     const ir::StatementEdit& edit = edits[index];
     std::vector<std::string> after = edit.after;
     if (!edit.before.empty() && edit.before.back().starts_with("data")) after.insert(after.begin(), "end data");
-    insertions.push_back({text.line_begin(edit.end.line + 1), lines_for(text, edit, after)});
+    std::string lines = lines_for(text, edit, after);
+    if (is_guarded(text, edit)) lines += keyword_for(text, edit, "end if", true).append(text.ending(edit.end.line));
+    insertions.push_back({text.line_begin(edit.end.line + 1), std::move(lines)});
   }
-  for (const ir::StatementEdit& edit : edits)
-    insertions.push_back({text.line_begin(edit.begin.line), lines_for(text, edit, edit.before)});
+  for (const ir::StatementEdit& edit : edits) {
+    insertions.push_back(is_guarded(text, edit)
+                             ? open_block(text, edit)
+                             : Insertion{text.line_begin(edit.begin.line), lines_for(text, edit, edit.before)});
+  }
   return insertions;
 }
 

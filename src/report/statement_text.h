@@ -11,6 +11,7 @@ namespace acctune::report {
 struct Insertion {
   size_t offset = 0;
   std::string text;
+  size_t replaced = 0;  ///< How many bytes it takes the place of.
 };
 
 /// `edits` are of one file, outer statements first. Insertions at one offset come in the order of their text.

@@ -65,6 +65,8 @@ class Rewriter {
         draft(edit.begin).statements.push_back(edit);
         if (!edit.clause.empty() || !edit.narrowed.empty()) add_clause(edit);
       }
+      for (size_t index = 0; index < drafts_.size(); ++index)
+        insertions_in(rewrite_.files[index].before, drafts_[index]);  // It may refuse.
     } catch (const UserError& obstacle) {
       drafts_ = std::move(unplaced);
       rewrite_.notes.push_back({Severity::Note, obstacle.diagnostic().position,
@@ -78,8 +80,9 @@ class Rewriter {
       size_t done = 0;
       std::multimap<size_t, Replacement> changes;
       for (Insertion& insertion : insertions_in(file.before, drafts_[index]))
-        changes.emplace(insertion.offset,
-                        Replacement{{}, insertion.offset, insertion.offset, std::move(insertion.text)});
+        changes.emplace(
+            insertion.offset,
+            Replacement{{}, insertion.offset, insertion.offset + insertion.replaced, std::move(insertion.text)});
       changes.merge(drafts_[index].replacements);
       for (const auto& [begin, replacement] : changes) {
         file.after.append(file.before, done, begin - done).append(replacement.text);

@@ -16,6 +16,22 @@ using Environment = decltype(Command::environment);
 
 inline std::filesystem::path in_repository(const std::filesystem::path& path) { return ACCTUNE_SOURCE_DIR / path; }
 
+/// Unless it was switched off with ACCTUNE_FORTRAN.
+inline bool has_fortran() {
+  return std::filesystem::exists(std::filesystem::path(ACCTUNE_PROGRAM).parent_path() /
+                                 "../lib/acctune/acctune-fortran");
+}
+
+inline bool is_fortran(const std::filesystem::path& source) {
+  return source.extension().string().starts_with(".f") || source.extension().string().starts_with(".F");
+}
+
+/// The command of acctune that compiles the source.
+inline std::string driver_for(const std::filesystem::path& source) {
+  if (is_fortran(source)) return "fc";
+  return source.extension() == ".c" ? "cc" : "c++";
+}
+
 class Workspace {
  public:
   /// `device` holds the variables that choose where programs run.

@@ -1,2 +1,5 @@
 acctune_tests(placement LIBRARIES acctune_search acctune_report acctune_test_workspace stand_in)
 add_dependencies(placement_tests acctune_program)
+if(TARGET acctune_fortran_program)
+  add_dependencies(placement_tests acctune_fortran_program)
+endif()

@@ -7,10 +7,12 @@
 namespace acctune::test {
 
 void PlacedProgram::build(const Words& sources, const std::string& name, const Words& flags) const {
-  const bool is_cxx = sources.front().ends_with(".cpp");
-  Words words{is_cxx ? "c++" : "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "-I.", "-o", name};
+  Words words{driver_for(sources.front()), "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "-I.", "-o", name};
   for (const Words& part : {flags, sources, others_}) words.insert(words.end(), part.begin(), part.end());
   words.emplace_back("-lm");
+  // gfortran takes the bounds of an array that is about to be allocated for uninitialised.
+  if (is_fortran(sources.front()))
+    words.insert(words.end(), {"-std=legacy", "-Wno-uninitialized", "-Wno-maybe-uninitialized"});
   const Outcome outcome = acctune(words);
   if (!outcome.succeeded())
     throw std::runtime_error("cannot build " + name + ":\n" + outcome.errors + read(sources.front()));

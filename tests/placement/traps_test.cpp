@@ -2,7 +2,7 @@
 //   Run with: INPUT; INPUT...   every placement must give the original's output on each. The first is analysed.
 //   Database cuts: FACTOR       of the bytes that move on the first input; likewise "Patch cuts".
 //   Patch has: TEXT; TEXT...    or "Refused: TEXT", which is part of the reason for an unchanged source.
-// NAME.more.c is a second source, and NAME.unseen.c is compiled by gcc.
+// NAME.more.c or .f90 is a second source, and NAME.unseen.c is compiled by gcc.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -34,7 +34,9 @@ Words entries(const std::string& text, const std::string& label) {
 Words trap_names() {
   Words names;
   for (const fs::path& file : fs::directory_iterator(in_repository("tests/programs/placement_traps")))
-    if (file.extension() != ".h" && !file.stem().has_extension()) names.push_back(file.filename());
+    if (file.extension() != ".h" && file.extension() != ".inc" && (has_fortran() || !is_fortran(file)) &&
+        !file.stem().has_extension())
+      names.push_back(file.filename());
   std::ranges::sort(names);
   return names;
 }
@@ -49,7 +51,8 @@ class Trap : public testing::TestWithParam<std::string> {
     for (const std::string& input : entries(text, "Run with")) inputs.push_back(split(input, " "));
     Words sources{GetParam()};
     Words others;
-    if (program.has(stem + ".more.c")) sources.push_back(stem + ".more.c");
+    for (const char* ending : {".more.c", ".more.f90"})
+      if (program.has(stem + ending)) sources.push_back(stem + ending);
     if (program.has(stem + ".unseen.c")) {
       ASSERT_TRUE(succeeded(program.run({"gcc", "-c", stem + ".unseen.c", "-o", others.emplace_back("unseen.o")})));
     }
@@ -77,7 +80,8 @@ TEST_P(Trap, ChangesNoResult) {
     reasons += refusal.obstacle.reason + '\n';
   const std::string rewritten = program.rewritten(boldest);
   for (const std::string& directive : entries(text, "Patch has"))
-    EXPECT_THAT(rewritten, HasSubstr("#pragma acc " + directive + '\n')) << reasons;
+    EXPECT_THAT(rewritten, HasSubstr((is_fortran(GetParam()) ? "!$acc " : "#pragma acc ") + directive + '\n'))
+        << reasons;
   for (const std::string& reason : entries(text, "Refused")) {
     EXPECT_THAT(reasons, HasSubstr(reason));
     EXPECT_TRUE(program.in_source(boldest).edits.empty()) << rewritten;

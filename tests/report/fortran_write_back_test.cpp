@@ -133,5 +133,21 @@ TEST_F(FortranWriteBack, PlacesDataAroundStatements) {
   expect_gfortran_accepts(after);
 }
 
+TEST_F(FortranWriteBack, MakesABlockOfAOneLineIf) {
+  const auto placed = [&](const std::string& source, Position begin, Position end) {
+    const std::string after =
+        rewrite(source, {}, {{.begin = begin, .end = end, .before = {"update self(a)"}}}).files.at(0).after;
+    expect_gfortran_accepts(after);
+    return after;
+  };
+  EXPECT_EQ(placed("  if (k > 1) print *, a ! why\nend\n", at(1, 13), at(1, 24)),
+            "  if (k > 1) then\n!$acc update self(a)\n    print *, a ! why\n  end if\nend\n");
+  EXPECT_EQ(placed("if (k > 1) & ! (rare)\n  & print *, a\nend\n", at(1, 11), at(2, 15)),
+            "if (k > 1) then ! (rare)\n!$acc update self(a)\n    print *, a\nend if\nend\n");
+  use_fixed_form();
+  EXPECT_EQ(placed("      IF (K .GT. 1)\n     $  PRINT *, A\n      END\n", at(1, 20), at(2, 19)),
+            "      IF (K .GT. 1) THEN\n!$acc update self(a)\n        PRINT *, A\n      END IF\n      END\n");
+}
+
 }  // namespace
 }  // namespace acctune::report

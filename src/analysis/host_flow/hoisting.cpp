@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "analysis/host_flow/existence.h"
+#include "analysis/host_flow/fortran_names.h"
 #include "analysis/host_flow/lengths.h"
 #include "analysis/host_flow/swapped_pointers.h"
 
@@ -142,7 +143,26 @@ class Prover {
     return std::nullopt;
   }
 
+  /// All of the array is taken, so every region must come to it by the same name.
+  Verdict find_fortran_name() {
+    for (const ArrayUse& use : mappings_) {
+      const std::optional<std::string> name = fortran_name(analysis_, root_, use.place, *use.item);
+      if (!name) return Obstacle{use.place.step->begin, "the data has no name outside the statements"};
+      if (!values_.value(use.place, use.item->base))
+        return Obstacle{use.place.step->begin, "the array may be another one from one region to the next"};
+      if (!result_.names.empty() && result_.names[0] != *name)
+        return Obstacle{use.place.step->begin, "two names may or may not lead to the same data"};
+      result_.names = {*name};
+      result_.stride = use.item->stride;
+    }
+    result_.is_whole = true;
+    result_.are_sections_alike = std::ranges::all_of(mappings_, [](const ArrayUse& use) { return use.item->is_whole; });
+    return std::nullopt;
+  }
+
   Verdict find_names() {
+    const auto is_in_fortran = [&](const ArrayUse& use) { return is_fortran(analysis_, use.place.instance); };
+    if (is_fortran(analysis_, root_) || std::ranges::any_of(mappings_, is_in_fortran)) return find_fortran_name();
     std::optional<Polynomial> pointer;
     for (const ArrayUse& use : mappings_) {
       const std::optional<Polynomial> own = values_.value(use.place, use.item->base);
@@ -235,6 +255,7 @@ class Prover {
 
   /// A section must exist even if no region inside is reached, and must hold all of theirs.
   Verdict find_section() {
+    if (is_fortran(analysis_, root_)) return std::nullopt;
     const ArrayUse& first = mappings_.front();
     const bool are_alike = result_.are_sections_alike = std::ranges::all_of(mappings_, [&](const ArrayUse& use) {
       return use.item->is_whole

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/host_flow/fortran_names.h"
 #include "analysis/host_flow/independence.h"
 #include "analysis/host_flow/swapped_pointers.h"
 
@@ -152,6 +153,9 @@ class Speller {
         access.index.empty() || access.bytes != array.stride || element.form != Form::Element ||
         !is_steady(statement, place, element.second))
       return {};
+    // In Fortran the index is the whole designator, since another name for the array may have other bounds.
+    if (is_fortran(analysis_, plan_.root) || is_fortran(analysis_, place.instance))
+      return place.instance == plan_.root && access.index.starts_with(array.names[0] + '(') ? access.index : "";
     const Locations starts = analysis_.pointers.locations(place.instance, element.first);
     if (!std::ranges::all_of(starts, [](const Location& start) { return start.offset == 0; })) return {};
     // With one object that is made once, every pointer to its start is the same.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -49,7 +50,13 @@ bool is_intrinsic(const directive::ModuleUse& use) {
                                                  "ieee_exceptions", "ieee_features", "omp_lib", "omp_lib_kinds"});
 }
 
-fortran::Translation run_front_end(const fortran::Request& request) {
+const directive::FortranStatement* first_directive(const directive::FortranSource& source) {
+  const auto found =
+      std::ranges::find(source.statements, directive::LineKind::Directive, &directive::FortranStatement::kind);
+  return found != source.statements.end() ? &*found : nullptr;
+}
+
+fortran::Translation run_front_end(fortran::Request request) {
   const fs::path program = fortran_front_end();
   if (!fs::exists(program)) {
     throw UserError("this acctune has no Fortran front end", "run scripts/build, without -DACCTUNE_FORTRAN=OFF");
@@ -57,6 +64,15 @@ fortran::Translation run_front_end(const fortran::Request& request) {
   Words command = {program};
   append(command, to_words(request));
   const Outcome outcome = run({.arguments = command});
+  if (!outcome.succeeded() && std::exchange(request.options.summarises, false)) {
+    fortran::Translation translation = run_front_end(request);
+    translation.warnings.push_back(
+        {Severity::Warning,
+         {FileName(request.source.string())},
+         "acctune failed to summarise this file's host code, so placement cannot see into it",
+         outcome.errors});
+    return translation;
+  }
   if (!outcome.succeeded())
     throw UserError({FileName(request.source.string())}, "the Fortran front end failed on this file", outcome.errors);
   return fortran::decode(read_file(request.reply));
@@ -117,6 +133,10 @@ FortranSources::Unit FortranSources::read(size_t input) const {
 
   unit.source = read_fortran(read_file(unit.text), path, settings.layout, settings.include_folders);
   unit.modules = modules_of(unit.source);
+  // A summary makes the source both Fortran and C, which rules out -S and link-time optimisation.
+  const auto is_lto = [](const std::string& flag) { return flag.starts_with("-flto"); };
+  settings.options.summarises = arguments_->stage != Stage::Assemble && settings.unsupported_flag.empty() &&
+                                (first_directive(unit.source) != nullptr || std::ranges::none_of(flags, is_lto));
   return unit;
 }
 
@@ -152,10 +172,12 @@ void FortranSources::provide(const Unit& user, const directive::ModuleUse& use) 
     throw UserError(use.position, fmt::format("{} cannot read {}", compiler_, found->string()), dump.errors);
   write_file(stub, module_stub(use.name, dump.output));
   // The stub's file goes where the user's modules do, since those that use it will need it too.
-  run_front_end({.source = stub,
-                 .text = stub,
-                 .reply = user.folder / "reply",
-                 .options = {.module_output = options.module_output, .intrinsic_folder = options.intrinsic_folder}});
+  run_front_end(
+      {.source = stub,
+       .text = stub,
+       .reply = user.folder / "reply",
+       .options = {
+           .module_output = options.module_output, .intrinsic_folder = options.intrinsic_folder, .summarises = false}});
 }
 
 std::vector<size_t> FortranSources::order() const {
@@ -175,14 +197,9 @@ std::map<size_t, frontend::Translation> FortranSources::translate() {
     for (const directive::ModuleUse& use : unit.modules.used) provide(unit, use);
     unit.translation = run_front_end({arguments_->inputs[unit.input].path, unit.text, unit.folder / "reply",
                                       settings.layout, settings.include_folders, settings.options});
-    const auto is_directive = [](const auto& statement) { return statement.kind == directive::LineKind::Directive; };
-    const auto first = std::ranges::find_if(unit.source.statements, is_directive);
-    if (!settings.unsupported_flag.empty()) {
-      if (first != unit.source.statements.end()) {
-        throw UserError(first->begin, fmt::format("directives cannot be compiled with {}", settings.unsupported_flag),
-                        "remove the flag; -fdefault-real-8 and -fdefault-integer-8 do work");
-      }
-      unit.translation = {};
+    if (const auto* first = first_directive(unit.source); first != nullptr && !settings.unsupported_flag.empty()) {
+      throw UserError(first->begin, fmt::format("directives cannot be compiled with {}", settings.unsupported_flag),
+                      "remove the flag; -fdefault-real-8 and -fdefault-integer-8 do work");
     }
     frontend::Translation& translation = translations[unit.input] = {.module = unit.translation.module,
                                                                      .host_source = unit.translation.host_source,
@@ -231,8 +248,12 @@ void FortranSources::compile(const Unit& unit, const fs::path& output) const {
   const bool has_companion = host_source && stage != Stage::CheckSyntax;
   const fs::path fortran_object = unit.folder / "fortran.o";
   Words command = command_for(unit);
+  // The switches of the hooks lie in a common block, of which this standard warns.
+  if (host_source)
+    std::ranges::replace_if(
+        command, [](const std::string& flag) { return is_among(flag, {"-std=f2018", "-std=f2023"}); }, "-std=gnu");
   // The linker cannot join an object that awaits link-time optimisation to one that does not.
-  if (host_source) append(command, Words{"-fall-intrinsics", "-fno-lto"});
+  if (host_source) append(command, Words{"-fall-intrinsics", "-Wno-unused-label", "-fno-lto"});
   append(command,
          Words{fmt::format("-ffile-prefix-map={}={}", text.string(), source.string()), std::string(stage_flag(stage)),
                "-x", "f95", text, "-o", has_companion ? fortran_object : output});

@@ -26,6 +26,7 @@ void for_each_field(Request& request, const auto& visit) {
   visit("integer-8", request.options.default_integer_8);
   visit("implicit-none", request.options.implicit_none);
   visit("backslash", request.options.backslash);
+  visit("summarises", request.options.summarises);
   visit("automatic", request.options.automatic);
   visit("underscoring", request.options.underscoring);
 }

@@ -16,7 +16,8 @@ struct Options {
   bool implicit_none = false;
   bool backslash = false;
   bool underscoring = true;
-  bool automatic = true;  ///< Not -fno-automatic, under which local variables keep their values.
+  bool automatic = true;   ///< Not -fno-automatic, under which local variables keep their values.
+  bool summarises = true;  ///< Without a summary of its host code, placement counts the source as unseen.
 };
 
 /// Flang cannot read gfortran's NAME.mod, so its own module file lies beside that, with this ending.

@@ -39,7 +39,16 @@ Checked check_without(const std::set<int>& left_out, const directive::FortranSou
   }
   const TemporaryFolder folder;
   write_file(folder.path() / "shadow", text);
-  return check(folder.path() / "shadow", source.layout.form == directive::SourceForm::Fixed, options);
+  // Flang looks for modules in the working folder first, whatever it is told.
+  Options placed = options;
+  for (std::filesystem::path& each : placed.module_folders) each = absolute(each);
+  for (std::filesystem::path* each : {&placed.module_output, &placed.intrinsic_folder}) *each = absolute(*each);
+  const std::filesystem::path shadow = absolute(folder.path() / "shadow");
+  const std::filesystem::path working = std::filesystem::current_path();
+  std::filesystem::current_path(shadow.parent_path());
+  Checked checked = check(shadow, source.layout.form == directive::SourceForm::Fixed, placed);
+  std::filesystem::current_path(working);
+  return checked;
 }
 
 /// Whether a module's users can do without the declaration, since it is only of a procedure's own.

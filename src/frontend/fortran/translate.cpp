@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/fortran/flow/host_flow.h"
 #include "frontend/fortran/host/rewrite.h"
 #include "frontend/fortran/problems.h"
 #include "ir/verify.h"
@@ -60,16 +61,26 @@ Translation translate(const directive::FortranSource& source, const Options& opt
     if (directive::is_compute(construct.kind()))
       launches.emplace(&construct, lower_region(device, construct, module, translation.notes));
   lower_routines(device);
-  module.functions = std::move(device.functions);
-  ir::verify(module);
 
   Editor editor(program);
   Companion companion(program);
+  const std::optional<HostFlow> flow =
+      options.summarises ? summarise_host_flow(device, launches, module, editor, companion) : std::nullopt;
+  module.functions = std::move(device.functions);
+  ir::verify(module);
   rewrite_host(program, launches, editor, companion);
   program.write_module_notes();
-  if (!has_directives && !editor.has_edits() && module.functions.empty()) return translation;
+  // Without a module, the object can be linked without the runtime.
+  const bool has_module = has_directives || companion.has_visits() || !module.functions.empty();
+  if (!has_module && !flow) return translation;
+  if (has_module) translation.companion_source = companion.text(module, device.globals);
+  if (flow) {
+    for (const auto& [line, lines] : flow->after) editor.insert_after(line, lines);
+    translation.companion_source +=
+        has_module ? "#define ACCTUNE_THIS_MODULE &acctune_this_module\n" : "#define ACCTUNE_THIS_MODULE 0\n";
+    translation.companion_source += flow->companion;
+  }
   translation.host_source = editor.render();
-  translation.companion_source = companion.text(module, device.globals);
   return translation;
 }
 

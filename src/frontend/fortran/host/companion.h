@@ -25,6 +25,8 @@ class Companion {
  public:
   explicit Companion(const Program& program);
 
+  const std::string& key() const { return key_; }
+  bool has_visits() const { return visits_ > 0; }
   Visit new_visit();
   /// Returns an expression for the new site.
   std::string add_site(int line, const Unit* unit);

@@ -1,0 +1,1 @@
+void double_first(int* values) { values[0] *= 2; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <sstream>
 
 namespace acctune::test {
@@ -18,10 +19,10 @@ Words joined(Words first, const Words& second) {
 bool same_word(const std::string& got, const std::string& expected) {
   const size_t point = expected.find('.');
   const auto is_number = [](const std::string& word) {
-    return word.find_first_not_of("+-.e0123456789") == std::string::npos && word.find('.') != std::string::npos;
+    return word.find_first_not_of("+-.eE0123456789") == std::string::npos && word.find('.') != std::string::npos;
   };
   if (got == expected || !is_number(got) || !is_number(expected)) return got == expected;
-  const size_t digits_end = std::min(expected.find('e'), expected.size());
+  const size_t digits_end = std::min(expected.find_first_of("eE"), expected.size());
   const int exponent = digits_end < expected.size() ? std::stoi(expected.substr(digits_end + 1)) : 0;
   const double last_digit = std::pow(10.0, exponent - static_cast<int>(digits_end - point - 1));
   return std::abs(std::stod(got) - std::stod(expected)) < 2.5 * last_digit;
@@ -47,7 +48,8 @@ bool is_available(Device device) {
 std::vector<fs::path> programs_in(const fs::path& folder) {
   std::vector<fs::path> programs;
   for (const fs::path& file : fs::directory_iterator(in_repository(folder))) {
-    if (file.extension() == ".c" || file.extension() == ".cpp") programs.push_back(file);
+    if (file.extension() == ".c" || file.extension() == ".cpp" || (is_fortran(file) && has_fortran()))
+      programs.push_back(file);
   }
   std::ranges::sort(programs);
   return programs;
@@ -65,13 +67,13 @@ Words words_of(const std::string& text) {
 }
 
 Outcome build(const Workspace& workspace, const fs::path& source, const std::string& name, const Words& flags) {
-  return workspace.acctune(
-      joined({source.extension() == ".c" ? "cc" : "c++", "-O2", source, "-o", name, "-lm"}, flags));
+  return workspace.acctune(joined({driver_for(source), "-O2", source, "-o", name, "-lm"}, flags));
 }
 
 std::string serial_output(const Workspace& workspace, const fs::path& source, const Words& arguments,
                           const Words& flags) {
-  const std::string compiler = source.extension() == ".c" ? "gcc" : "g++";
+  const std::map<std::string, std::string> compilers = {{"cc", "gcc"}, {"c++", "g++"}, {"fc", "gfortran"}};
+  const std::string& compiler = compilers.at(driver_for(source));
   EXPECT_TRUE(succeeded(workspace.run(joined({compiler, "-O1", source, "-o", "serial", "-lm"}, flags))));
   return workspace.run(joined({"./serial"}, arguments)).output;
 }

@@ -16,7 +16,7 @@ std::string to_string(Device device);
 Environment environment_for(Device device);
 bool is_available(Device device);
 
-/// The C and C++ files of a folder of the repository, sorted.
+/// The sources of a folder of the repository, sorted.
 std::vector<std::filesystem::path> programs_in(const std::filesystem::path& folder);
 
 /// The rest of the line that holds `label: `.

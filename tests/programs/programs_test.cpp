@@ -26,7 +26,9 @@ class SampleTest : public testing::TestWithParam<Sample>, protected Workspace {
 };
 
 std::string name_of(const testing::TestParamInfo<Sample>& sample) {
-  return std::get<fs::path>(sample.param).stem().string() + "_on_" + to_string(std::get<Device>(sample.param));
+  const auto& source = std::get<fs::path>(sample.param);
+  const bool has_namesake = is_fortran(source) && fs::exists(fs::path(source).replace_extension(".c"));
+  return source.stem().string() + (has_namesake ? "_fortran_on_" : "_on_") + to_string(std::get<Device>(sample.param));
 }
 
 auto on_every_device(const fs::path& folder) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cfenv>
 #include <utility>
 
 #include "database/winners.h"
@@ -51,6 +52,21 @@ const database::Winners& winners() {
   static const auto& instance = *new database::Winners(read_winners());
   return instance;
 }
+
+/// The cost model underflows, which must neither trap nor show in the program's floating-point flags.
+class OwnArithmetic {
+ public:
+  OwnArithmetic() {
+    std::fegetenv(&programs_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  OwnArithmetic(const OwnArithmetic&) = delete;
+  OwnArithmetic& operator=(const OwnArithmetic&) = delete;
+  ~OwnArithmetic() { std::fesetenv(&programs_); }
+
+ private:
+  std::fenv_t programs_{};
+};
 
 template <class Value>
 void append_bytes(std::string& key, const Value& value) {
@@ -120,6 +136,7 @@ const std::shared_ptr<const Plan>& Planner::plan(const Region& region, size_t ke
   }
   if (const auto found = memory.plans.find(key_); found != memory.plans.end()) return found->second;
 
+  const OwnArithmetic arithmetic;
   const Monitor::Aside aside(&RunTimes::jit);
   if (memory.plans.size() >= kMaxPlans) memory.plans.clear();
   if (memory.choices.size() >= kMaxPlans) memory.choices.clear();

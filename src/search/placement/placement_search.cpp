@@ -119,6 +119,10 @@ class Searcher {
     if (survey_.run_time * (chosen.size() + 1) < deadline.left() || likely_gain() > kSmallGain) return chosen;
     // The search has better use for the time.
     const bool affords_one = 2 * survey_.run_time < deadline.left() && likely_gain() > kGainInNoise;
+    // So small a gain is mostly waits for long kernels. Queueing alone saves those, while a scalar that stays on the
+    // device costs two copies each time that the host tests it.
+    const auto plain = std::ranges::find_if(chosen, [&](size_t index) { return only_queues(index); });
+    if (plain != chosen.end()) chosen.front() = *plain;
     chosen.resize(std::min<size_t>(chosen.size(), affords_one ? 1 : 0));
     return chosen;
   }
@@ -143,6 +147,8 @@ class Searcher {
         std::array{placement.offloads, placement.keeps_scalars, placement.queues, placement.replays}, true));
   }
 
+  bool only_queues(size_t index) const { return result_.candidates[index].placement.queues && moves_of(index) == 1; }
+
   Microseconds fastest_of(std::span<const size_t> contenders) const {
     Microseconds best = Microseconds::max();
     for (const size_t index : contenders) best = std::min(best, fastest(result_.candidates[index].times));
@@ -154,12 +160,12 @@ class Searcher {
     return has_won || deadline.left() < result_.run_time * (contenders.size() + 1);
   }
 
-  /// When time has run out, the boldest plan is still tried, and if that gains nothing, one with no further moves.
+  /// When time has run out, the boldest plan is still tried, and if that gains nothing, the two plainest.
   bool can_be_spared(size_t index) const {
     const auto was_run = [](const PlacementCandidate& plan) { return !plan.times.empty(); };
     const auto gains = [&](const PlacementCandidate& plan) { return was_run(plan) && is_a_gain(plan); };
     return std::ranges::any_of(result_.candidates, gains) ||
-           (index > 0 && std::ranges::any_of(result_.candidates, was_run));
+           (index > 1 && std::ranges::any_of(result_.candidates, was_run));
   }
 
   void run_untuned() {

@@ -109,6 +109,20 @@ TEST_P(Launches, StaticGangsTakeTheirChunksInTurn) {
   EXPECT_EQ(run().output, "04 14 04 14 03 13 24 34 24 34 23 15");
 }
 
+TEST_P(Launches, RaiseNoFloatingPointExceptionOfTheirOwn) {
+  build(R"(#include <fenv.h>
+  int feenableexcept(int);
+  int main(void) {
+    int a[99];
+    feenableexcept(FE_UNDERFLOW | FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO);
+#pragma acc parallel loop
+    for (int i = 0; i < 99; i++) a[i] = i;
+    printf("%d %d", a[98], fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT));
+  })",
+        {"-lm"});
+  EXPECT_EQ(run().output, "98 0");
+}
+
 TEST_P(Launches, CheckedModeCoversPrivateArrays) {
   build(R"(int main(int argc, char **argv) {
     int n = 7 + argc, out[4], wide[n], reach = atoi(getenv("REACH"));

@@ -7,6 +7,10 @@
 
 namespace acctune::analysis {
 
+/// Asked between the steps of a search. Once it says no, the search gives what it has.
+using HasTime = std::function<bool()>;
+inline bool always() { return true; }
+
 /// Neighbouring statements of one block, over which data could stay on the device.
 struct Scope {
   size_t unit = 0;

@@ -48,10 +48,11 @@ class ScopeFinder {
 };
 
 /// Takes each scope that reaches a launch, or keeps an item, that those before it do not.
-std::vector<size_t> choose_scopes(const HostAnalysis& analysis, std::span<const Scope> scopes, bool only_loops) {
+std::vector<size_t> choose_scopes(const HostAnalysis& analysis, std::span<const Scope> scopes, bool only_loops,
+                                  const HasTime& has_time) {
   std::vector<size_t> chosen;
   std::set<std::pair<Place, std::string>> served;
-  for (size_t index = 0; index < scopes.size(); ++index) {
+  for (size_t index = 0; index < scopes.size() && has_time(); ++index) {
     if (only_loops && !scopes[index].is_loop()) continue;
     const std::optional<ScopePlan> plan = plan_scope(analysis, scopes[index], {});
     if (!plan) continue;
@@ -94,11 +95,11 @@ std::vector<Scope> candidate_scopes(const HostAnalysis& analysis) {
   return scopes;
 }
 
-std::vector<Placement> propose_placements(const HostAnalysis& analysis) {
+std::vector<Placement> propose_placements(const HostAnalysis& analysis, const HasTime& has_time) {
   const std::vector<Scope> scopes = candidate_scopes(analysis);
   std::vector<Placement> placements;
   for (const bool only_loops : {false, true}) {
-    Placement placement{choose_scopes(analysis, scopes, only_loops)};
+    Placement placement{choose_scopes(analysis, scopes, only_loops, has_time)};
     if (placement.scopes.empty() || std::ranges::count(placements, placement) > 0) continue;
     placements.push_back(placement);
     for (bool Placement::* move :
@@ -106,7 +107,8 @@ std::vector<Placement> propose_placements(const HostAnalysis& analysis) {
       Placement next = placement;
       next.*move = true;
       const bool is_for_launches = move == &Placement::queues || move == &Placement::replays;
-      if (is_for_launches || matters(analysis, scopes, placement, next)) placement = placements.emplace_back(next);
+      if (is_for_launches || (has_time() && matters(analysis, scopes, placement, next)))
+        placement = placements.emplace_back(next);
     }
   }
   return placements;

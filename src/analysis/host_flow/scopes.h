@@ -11,7 +11,7 @@ namespace acctune::analysis {
 std::vector<Scope> candidate_scopes(const HostAnalysis& analysis);
 
 /// All are legal. Each but the first of a choice of scopes adds a move to the one before it.
-std::vector<Placement> propose_placements(const HostAnalysis& analysis);
+std::vector<Placement> propose_placements(const HostAnalysis& analysis, const HasTime& has_time = always);
 
 /// The plan in a sentence for people.
 std::string describe(const HostAnalysis& analysis, const Placement& placement);

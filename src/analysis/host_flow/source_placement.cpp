@@ -16,17 +16,18 @@ using Steps = std::span<const Step>;
 class Placer {
  public:
   Placer(const HostAnalysis& analysis, const Placement& placement, const host::Function& function, Objects& hoisted,
-         StatementEdits& edits, SourcePlacement& result)
+         StatementEdits& edits, SourcePlacement& result, const HasTime& has_time)
       : analysis_(analysis),
         placement_(placement),
         instances_(analysis.program.instances_of(function)),
         hoisted_(hoisted),
         edits_(edits),
-        result_(result) {}
+        result_(result),
+        has_time_(has_time) {}
 
   /// Tries the longest stretches of the block first, and then what lies inside them.
   void place_in(const Step& step) {
-    if (step.kind == Kind::Compute || step.kind == Kind::Plain || step.kind == Kind::Handler ||
+    if (step.kind == Kind::Compute || step.kind == Kind::Plain || step.kind == Kind::Handler || !has_time_() ||
         !effects_of({&step, 1}).computes)
       return;
     if (step.kind == Kind::Block) {
@@ -128,6 +129,7 @@ class Placer {
     Objects hoisted;
     std::optional<StatementEdits> common;
     for (const InstanceId root : instances_) {
+      if (!has_time_()) return;
       std::optional<StatementEdits> edits = edits_for(root, steps, needs_braces, hoisted);
       if (!edits || (common && common != edits)) return;
       common = std::move(edits);
@@ -177,20 +179,23 @@ class Placer {
   Objects& hoisted_;
   StatementEdits& edits_;
   SourcePlacement& result_;
+  const HasTime& has_time_;
 };
 
 }  // namespace
 
-SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& placement) {
+SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& placement, const HasTime& has_time) {
   SourcePlacement result;
   StatementEdits edits;
   Objects hoisted;
   std::set<const host::Function*> seen;
   for (const Instance& instance : analysis.program.instances()) {
     if (!instance.function->is_instance && seen.insert(instance.function).second)
-      Placer(analysis, placement, *instance.function, hoisted, edits, result).place_in(instance.function->body);
+      Placer(analysis, placement, *instance.function, hoisted, edits, result, has_time)
+          .place_in(instance.function->body);
   }
-  for (const host::Function* function : seen) edits.add(narrow_clauses(analysis, *function, hoisted));
+  for (const host::Function* function : seen)
+    if (has_time()) edits.add(narrow_clauses(analysis, *function, hoisted));
   result.edits = edits.list();
   std::erase_if(result.refusals,
                 [&](const Refusal& refusal) { return std::ranges::includes(hoisted, refusal.objects); });

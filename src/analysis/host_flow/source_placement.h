@@ -24,6 +24,7 @@ struct SourcePlacement {
 };
 
 /// Makes the moves of `placement` that directives can say, wherever they can be proven.
-SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& placement);
+SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& placement,
+                                const HasTime& has_time = always);
 
 }  // namespace acctune::analysis

@@ -44,6 +44,12 @@ std::vector<std::string> source_names(const analysis::HostAnalysis& analysis) {
   return names;
 }
 
+/// Proofs over a program with thousands of calls would take minutes. They begin at its outermost scopes.
+analysis::HasTime time_of(Microseconds share) {
+  constexpr Microseconds kLeast = 1s;
+  return [deadline = Deadline(std::max(share, kLeast))] { return !deadline.has_passed(); };
+}
+
 Microseconds fastest(const std::vector<Microseconds>& times) {
   return times.empty() ? Microseconds::max() : std::ranges::min(times);
 }
@@ -62,7 +68,7 @@ class Searcher {
   }
 
   PlacementSearch search(const Deadline& deadline) && {
-    propose();
+    propose(deadline);
     std::vector<size_t> contenders = worth_measuring(deadline);
     if (!contenders.empty()) listener_.announce("Measuring data placements");
     for (size_t round = 0;
@@ -81,7 +87,7 @@ class Searcher {
   }
 
  private:
-  void propose() {
+  void propose(const Deadline& deadline) {
     std::vector<std::string> hashes;
     for (const ir::host::Summary& unit : analysis_.program.units()) {
       hashes.push_back(ir::host::structural_hash(unit));
@@ -90,9 +96,12 @@ class Searcher {
     result_.original = {.key = {analysis::placement_key(hashes), survey_.profile().device.key},
                         .place = survey_.profile().groups.front().file,
                         .tuned_at = std::time(nullptr)};
-    for (const analysis::Placement& placement : analysis::propose_placements(analysis_)) {
+    const std::vector<analysis::Placement> placements =
+        analysis::propose_placements(analysis_, time_of(deadline.left() / 4));
+    const analysis::HasTime has_time = time_of(deadline.left() / 4);
+    for (const analysis::Placement& placement : placements) {
       PlacementCandidate& candidate = result_.candidates.emplace_back(
-          placement, result_.original, analysis::place_in_source(analysis_, placement).edits);
+          placement, result_.original, analysis::place_in_source(analysis_, placement, has_time).edits);
       candidate.record.schedule = to_string(placement);
       listener_.log(fmt::format("placement \"{}\": {}", candidate.record.schedule, describe(analysis_, placement)));
     }
@@ -234,7 +243,7 @@ class Searcher {
     const std::optional<size_t> shown =
         result_.candidates.empty() ? std::nullopt : std::optional(result_.winner.value_or(0));
     const analysis::Placement placement = shown ? result_.candidates[*shown].placement : analysis::Placement();
-    analysis::SourcePlacement source = analysis::place_in_source(analysis_, placement);
+    analysis::SourcePlacement source = analysis::place_in_source(analysis_, placement, time_of({}));
     result_.refusals = std::move(source.refusals);
     std::set<std::string> remarks;
     for (const analysis::Obstacle& remark : source.remarks)

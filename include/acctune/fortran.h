@@ -11,6 +11,9 @@ extern "C" {
 /* A local variable ends, and another will get its memory: deletes what `enter data` left of it on the device. */
 void acctune_forget(struct acctune_site* site, const void* address, long bytes);
 
+/* Ends the program with an error at the site. */
+void acctune_fail(struct acctune_site* site, const char* message, const char* advice);
+
 #ifdef __cplusplus
 }
 #endif

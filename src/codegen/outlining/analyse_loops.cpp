@@ -1,5 +1,6 @@
 // Decides how freely each loop's iterations may run, and keeps the reason where they may not.
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -38,10 +39,23 @@ std::string spell(const Expr& address, const ir::Procedure& code) {
   return address->name.empty() ? text : text + '.' + address->name;
 }
 
+/// The IR's subscripts count from zero and come in C's order, so a Fortran array goes by its name alone.
+std::string name_in_fortran(const Expr& address, const ir::Procedure& code) {
+  if (address.is(Op::Load)) return name_in_fortran(address[0], code);
+  if (!address.is(Op::Address)) return spell(address, code);
+  return name_in_fortran(address[0], code) + (address->name.empty() ? "" : '%' + address->name);
+}
+
+std::string spell(const analysis::Access& access, const ir::Procedure& code) {
+  const std::string ending = std::filesystem::path(access.position.file.path()).extension();
+  const bool is_fortran = ending.starts_with(".f") || ending.starts_with(".F");
+  return is_fortran ? fmt::format("'{}'", name_in_fortran(access.address, code)) : spell(access.address, code);
+}
+
 std::string describe(const analysis::Conflict& conflict, const analysis::AccessMap& map, const ir::Procedure& code) {
   const auto words = [&](size_t index) {
     const analysis::Access& access = map.accesses[index];
-    return fmt::format("the {} {} at line {}", access.writes ? "write to" : "read of", spell(access.address, code),
+    return fmt::format("the {} {} at line {}", access.writes ? "write to" : "read of", spell(access, code),
                        access.position.line);
   };
   return fmt::format("{} and {}", words(conflict.write),

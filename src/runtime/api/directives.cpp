@@ -86,6 +86,10 @@ void acctune_forget(acctune_site* site, const void* address, long bytes) {
             [&](Operation& operation) { forget(operation, {address_of(address), static_cast<size_t>(bytes)}); });
 }
 
+void acctune_fail(acctune_site* site, const char* message, const char* advice) {
+  guarded({"compute region", site}, [&] { throw UserError(message, advice); });
+}
+
 void acctune_update(acctune_site* site, const Item* items, int count, const acctune_order* order) {
   operate({"update directive", site}, order_or_none(order),
           [&](Operation& operation) { update(operation, span_of(items, count)); });

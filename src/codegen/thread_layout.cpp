@@ -58,6 +58,23 @@ class Sizer {
   ThreadLayout& layout_;
 };
 
+/// NVRTC's time grows faster than the code.
+bool can_interleave(const KernelAnalysis& found, const NestLayout& nest, int first) {
+  constexpr int kMostCopies = 256;
+  constexpr size_t kMostStatements = 1024;
+  constexpr std::int64_t kMostAccesses = 512;
+  const LoopAnalysis& innermost = found.loops[nest.last_loop];
+  if (nest.work == 1 || nest.work > kMostCopies || !innermost.may_interleave) return false;
+  for (int loop = first; loop < nest.last_loop; ++loop) {
+    if (!std::ranges::all_of(found.loops[loop].header.reductions, &ir::Reduction::is_scalar)) return false;
+  }
+  const auto accesses = std::ranges::count_if(found.map.accesses, [&](const analysis::Access& access) {
+    return found.map.is_within(access.loop, nest.last_loop);
+  });
+  return accesses * nest.work <= (innermost.children.empty() ? kMostAccesses / 2 : kMostAccesses) &&
+         innermost.statements * nest.work <= kMostStatements;
+}
+
 std::optional<std::string> find_problem(const ThreadLayout& layout, const Target& target) {
   if (layout.threads > target.max_threads_per_gang)
     return fmt::format("a gang cannot have more than {} threads", target.max_threads_per_gang);
@@ -94,6 +111,7 @@ ThreadLayout lay_out_threads(const KernelAnalysis& found, const ir::Schedule& sc
       if (axis.split > 1) layout.split = &axis;
       entry.has_gangs = entry.has_gangs || axis.gang;
     }
+    entry.interleaves = has_threads && can_interleave(found, entry, first);
     layout.nests[first] = entry;
   }
   Sizer sizer(found, layout);

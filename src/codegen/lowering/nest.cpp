@@ -13,10 +13,6 @@ using ir::Expr;
 using ir::Op;
 using ir::Type;
 
-constexpr int kMostInterleavedCopies = 256;
-constexpr size_t kMostInterleavedStatements = 1024;
-constexpr std::int64_t kMostInterleavedAccesses = 512;
-
 /// One axis as a team sees it: in a tile it runs `items` iterations from `first` on, in runs that lie `stride` apart.
 struct Walk {
   const ir::Axis* axis = nullptr;
@@ -237,7 +233,7 @@ class NestLowerer {
     ir::Loop loop = counting_loop(step, index(0), lowering_.define(out, walk.name + "steps", left), index(1));
     loop.unroll = walk.axis->unroll;
     // Items that run one by one would share the carried variables.
-    const bool carries = layout_.work == 1 || interleaves();
+    const bool carries = layout_.work == 1 || layout_.interleaves;
     if (const auto start = lowering_.march_starts.find(layout_.last_loop); start != lowering_.march_starts.end())
       ir::rewrite_exprs(body_, ir::substitute({{start->second, carries ? is_zero(step) : truth(true)}}));
     walk.first = lowering_.define(loop.body, walk.name + "at", walk.first + step);
@@ -277,19 +273,6 @@ class NestLowerer {
     }
   }
 
-  bool interleaves() const {
-    const LoopAnalysis& innermost = lowering_.found.loops[layout_.last_loop];
-    const analysis::AccessMap& map = lowering_.found.map;
-    const auto accesses = std::ranges::count_if(
-        map.accesses, [&](const analysis::Access& access) { return map.is_within(access.loop, layout_.last_loop); });
-    return lowering_.is_cuda() && layout_.work > 1 &&
-           accesses * layout_.work <=
-               (innermost.children.empty() ? kMostInterleavedAccesses / 2 : kMostInterleavedAccesses) &&
-           layout_.work <= kMostInterleavedCopies && innermost.may_interleave &&
-           innermost.statements * layout_.work <= kMostInterleavedStatements &&
-           std::ranges::all_of(reductions_, [](const ir::Reduction& reduction) { return reduction.is_scalar(); });
-  }
-
   /// Staging needs all the gang's threads, each with iterations of its own.
   bool may_stage() const {
     const bool is_asked = std::ranges::any_of(lowering_.layout.nests, [](const auto& entry) {
@@ -299,7 +282,7 @@ class NestLowerer {
   }
 
   ir::Block in_tile() {
-    if (!interleaves()) return one_by_one(0);
+    if (!layout_.interleaves) return one_by_one(0);
     Expr is_whole = truth(true);
     for (const Walk& walk : walks_) {
       if (walk.items > 1 || may_stage()) is_whole = both(is_whole, walk.is_whole());

@@ -4,10 +4,8 @@
 #include "codegen/scheduling/cost_model.h"
 
 #include <cmath>
-#include <set>
 
-#include "codegen/launch_values.h"
-#include "codegen/thread_layout.h"
+#include "codegen/scheduling/spread.h"
 
 namespace acctune::codegen {
 namespace {
@@ -18,6 +16,7 @@ constexpr double kCyclesPerMicrosecond = 1750;
 constexpr double kIssuePerCycle = 3.2;
 constexpr double kSecondLevelBytesPerCycle = 24;
 constexpr double kMemoryBytesPerCycle = 13;
+constexpr double kFirstLevelBytes = 192 << 10;
 constexpr double kLoadLatency = 600;
 constexpr double kGangStart = 100;
 constexpr double kGangLatency = 700;
@@ -25,138 +24,26 @@ constexpr double kLaunch = 3500;
 constexpr int kMostGangsPerProcessor = 32;
 constexpr double kRegistersPerProcessor = 65536;
 
-/// How a schedule spreads each loop, by id.
-struct Spread {
-  std::vector<double> warp;   ///< The iterations that one warp runs at once,
-  std::vector<double> tile;   ///< that one gang has in hand,
-  std::vector<double> work;   ///< and that one thread interleaves.
-  std::vector<double> width;  ///< The neighbours among those.
-  std::vector<double> steps;  ///< How often a thread runs the body, for one tile of each gang axis.
-  std::vector<double> ahead;  ///< The iterations whose loads a thread has in flight.
-  std::vector<double> run;    ///< The consecutive iterations between which a thread keeps a stencil's points.
-  std::set<int> staged;
-  double gangs = 1;
-  double overhead = 0;  ///< A thread's instructions for indices and reductions.
-  double waits = 0;     ///< Its cycles in shuffles and barriers.
-};
-
-class Spreader {
- public:
-  Spreader(const LoopTree& tree, const ThreadLayout& layout) : tree_(tree), layout_(layout) {
-    for (auto* values :
-         {&spread.warp, &spread.tile, &spread.work, &spread.width, &spread.steps, &spread.ahead, &spread.run})
-      values->assign(tree.loops.size(), 1);
-    for (const int loop : tree.situation.kernel.analysis->outermost) visit(loop, 1, 1);
-  }
-
-  Spread spread;
-
- private:
-  /// Shares `count` neighbouring iterations of an axis among its loops, from the fastest on.
-  void cover(const ir::Axis& axis, double count, std::vector<double>& extents) const {
-    for (size_t k = axis.loops.size(); k-- > 0;) {
-      extents[axis.loops[k]] = std::clamp(count, 1.0, tree_.trips(axis.loops[k]));
-      count /= extents[axis.loops[k]];
-    }
-  }
-
-  void visit(int first, double steps, double ahead) {
-    const auto nest = layout_.nests.find(first);
-    const int last = nest == layout_.nests.end() ? first : nest->second.last_loop;
-    double unroll = 0;
-    if (nest == layout_.nests.end()) {
-      steps *= tree_.trips(first);
-    } else {
-      ahead *= nest->second.work;
-      steps = spread_nest(nest->second, first, steps, ahead);
-      unroll = nest->second.nest->axes.back().gang ? 1 : nest->second.nest->axes.back().unroll;
-    }
-    constexpr double kCompilersUnroll = 4;
-    if (unroll == 0) unroll = kCompilersUnroll;
-    for (int loop = first; loop <= last; ++loop) {
-      spread.steps[loop] = loop == last ? steps : 0;
-      spread.ahead[loop] = ahead * (tree_.loops[last].children.empty() ? unroll : 1);
-    }
-    for (const int child : tree_.loops[last].children) visit(child, steps, ahead);
-  }
-
-  double spread_nest(const NestLayout& layout, int first, double steps, double interleaved) {
-    add_reductions(layout, first, steps, interleaved / layout.work);
-    const std::vector<ir::Axis>& axes = layout.nest->axes;
-    double room = layout.teams > 1 ? static_cast<double>(kWarp) / layout.body_team : 1;
-    std::vector<double> in_warp(axes.size(), 1);
-    for (const auto level : {&ir::Axis::lanes, &ir::Axis::workers}) {
-      for (size_t k = axes.size(); k-- > 0;) {
-        const double taken = std::clamp<double>(room, 1, axes[k].*level);
-        in_warp[k] *= taken;
-        room /= taken;
-      }
-    }
-    double divisions = 0;
-    for (size_t k = 0; k < axes.size(); ++k) {
-      const ir::Axis& axis = axes[k];
-      double total = 1;
-      for (const int loop : axis.loops) total *= tree_.trips(loop);
-      total = std::ceil(total / axis.split);
-      spread.gangs *= axis.split;
-      if (axis.split > 1) spread.waits += 3 * kGangLatency;
-      if (axis.stage > 0) spread.staged.insert(axis.loops.back());
-      spread.run[axis.loops.back()] = axis.lanes > 1 ? axis.width : axis.work;
-      if (axis.marches && layout.is_plain()) spread.run[axis.loops.back()] = total;
-
-      cover(axis, in_warp[k] * axis.width, spread.warp);
-      spread.width[axis.loops.back()] = axis.width;
-      cover(axis, axis.tile(), spread.tile);
-      spread.work[axis.loops.back()] = axis.marches ? 1 : axis.work;
-      if (axis.gang) spread.gangs *= std::ceil(total / axis.tile());
-      steps *= axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
-      divisions += static_cast<double>(axis.loops.size() - 1);
-    }
-    spread.overhead += steps * (3 + 5 * divisions) / (divisions > 0 ? interleaved / layout.work : interleaved);
-    return steps;
-  }
-
-  void add_reductions(const NestLayout& layout, int first, double entries, double interleaved) {
-    constexpr double kShuffle = 30;
-    constexpr double kBarriers = 150;
-    constexpr double kEntry = 15;
-    spread.overhead += entries / interleaved * kEntry;
-    if (layout.teams == 1) return;
-    const double rounds = std::log2(std::min(layout.teams, kWarp));
-    const bool spans_warps = layout.teams * layout.body_team > kWarp;
-    for (const ir::Reduction& reduction : tree_.loops[first].header.reductions) {
-      const Situation& situation = tree_.situation;
-      const auto count = reduction.is_scalar()
-                             ? 1
-                             : analysis::evaluate(reduction.count, launch_values(situation.kernel, situation.arguments))
-                                   .value_or(kWarp);
-      const double times = entries * static_cast<double>(count);
-      spread.overhead += times * (4 * rounds + (spans_warps ? 10 + layout.teams * layout.body_team / 16.0 : 0));
-      spread.waits += times * (kShuffle * rounds + (spans_warps ? kBarriers : 0));
-    }
-  }
-
-  const LoopTree& tree_;
-  const ThreadLayout& layout_;
-};
-
 /// What one gang does for one tile.
 struct Load {
   double tags = 0;     ///< Per warp.
   double sectors = 0;  ///< Moved between the cache levels.
+  double uncached_sectors = 0;  ///< The same if the first level kept nothing.
+  double cached_lines = 0;      ///< What it must hold for that.
+  std::vector<double> addressing;  ///< By loop: the instructions of an iteration that interleaving can share.
   std::vector<bool> waits_in;
   bool folds = false;
 };
 
 void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream, double warps, Load& load) {
   double steps = spread.steps[stream.loop];
-  double interleaved = 1;
+  double items = 1;
   double shared = 1;
   double accesses = stream.accesses;
   bool is_transposed = false;
   std::vector<double> window = spread.tile;
   for (size_t k = 0; k < stream.loops.size(); ++k) {
-    interleaved *= spread.work[stream.loops[k]];
+    items *= spread.items[stream.loops[k]];
     if (stream.strides[k] == 0) shared *= spread.work[stream.loops[k]];
     if (!stream.writes) accesses -= stream.halos[k] * (1 - 1 / spread.run[stream.loops[k]]);
     is_transposed = is_transposed || (!stream.writes && stream.strides[k] == stream.size &&
@@ -169,7 +56,7 @@ void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream
   const int inner = stream.loop;
   const int outer = stream.loops.size() > 1 ? stream.loops[1] : analysis::kNoLoop;
   const double own_steps =
-      outer == analysis::kNoLoop || spread.steps[outer] == 0 ? 1 : steps / spread.steps[outer] / spread.work[inner];
+      outer == analysis::kNoLoop || spread.steps[outer] == 0 ? 1 : steps / spread.steps[outer] / spread.items[inner];
   constexpr double kRemembered = 8;
   const bool is_hoisted = stream.strides.front() == 0 && !stream.writes;
   const double remembered = is_hoisted ? own_steps : std::min(own_steps, kRemembered);
@@ -181,19 +68,32 @@ void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream
   constexpr double kThroughSharedMemory = 3;
   const double direct = is_transposed ? kThroughSharedMemory : stream.footprint(spread.warp, kLine, false);
   load.tags += requests * (is_staged ? 2 / kWordsInSharedLoad : direct);
-  load.sectors += stream.writes ? requests * warps * stream.footprint(spread.warp, kSector, false)
-                                : steps / interleaved / remembered * stream.footprint(window, kSector, true);
-  if (!stream.writes) load.waits_in[stream.loop] = true;
+  const double uncached = requests * warps * stream.footprint(spread.warp, kSector, false);
+  load.uncached_sectors += uncached;
+  load.sectors += stream.writes ? uncached : steps / items / remembered * stream.footprint(window, kSector, true);
+  if (!stream.writes && !is_staged) load.cached_lines += stream.footprint(spread.tile, kLine, true);
+  load.addressing[inner] += 2 * stream.accesses;
+  if (!stream.writes) load.waits_in[inner] = true;
 }
 
-double compulsory_bytes(const LoopTree& tree, const std::vector<Stream>& streams) {
+/// Memory is fast for long runs. Neighbouring gangs extend a run together; one gang's tiles come too far apart.
+double scattering(const LoopTree& tree, const Spread& spread, const Stream& stream) {
+  const size_t k = std::ranges::find(stream.strides, stream.size) - stream.strides.begin();
+  if (k == stream.strides.size() || spread.among_gangs.contains(stream.loops[k])) return 1;
+  const int loop = stream.loops[k];
+  constexpr double kWastedBytes = 64;
+  const double run = spread.tile[loop];
+  return run >= tree.trips(loop) || run == 1 || tree.situation.shape[loop] == ir::kUnknownTrips || spread.staged.contains(loop) ? 1 : 1 + kWastedBytes / (run * stream.size);
+}
+
+double compulsory_bytes(const LoopTree& tree, const Spread& spread, const std::vector<Stream>& streams) {
   std::vector<double> all;
   all.reserve(tree.loops.size());
   for (const LoopAnalysis& loop : tree.loops) all.push_back(tree.trips(loop.header.id));
   double bytes = 0;
   for (const Stream& stream : streams) {
     // What data scatters is taken to lie in the cache.
-    if (std::ranges::max(stream.strides) < kScattered) bytes += kSector * stream.footprint(all, kSector, true);
+    if (std::ranges::max(stream.strides) < kScattered) bytes += kSector * stream.footprint(all, kSector, true) * scattering(tree, spread, stream);
   }
   return bytes;
 }
@@ -204,38 +104,55 @@ double smooth_maximum(std::initializer_list<double> limits) {
   return std::cbrt(cubes);
 }
 
+/// What one thread does for one tile.
+struct Thread {
+  double instructions = 0;
+  double chain = 0;  ///< The cycles that it waits.
+  double registers = 0;
+  double spilling = 1;  ///< How far what it must keep exceeds its registers.
+};
+
+Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, const ir::Schedule& schedule,
+                 double threads) {
+  constexpr double kFewestRegisters = 28;
+  constexpr double kMostRegisters = 255;
+  const double limit = std::min(kMostRegisters, kRegistersPerProcessor / (threads * std::max(schedule.resident, 1)));
+  Thread thread{spread.overhead, spread.waits, kFewestRegisters};
+  for (const LoopAnalysis& loop : tree.loops) {
+    const int id = loop.header.id;
+    const double steps = spread.steps[id];
+    double interleaved = 1;
+    for (int outer = id; outer != analysis::kNoLoop; outer = tree.loops[outer].parent) interleaved *= spread.work[outer];
+    // Interleaved iterations share their loop control and much of their addressing, but none of their arithmetic.
+    const double sharable = std::min(load.addressing[id], loop.operations);
+    thread.instructions += steps * (loop.operations - sharable * (1 - 1 / std::sqrt(interleaved))) * (schedule.folds ? 0.9 : 1);
+    // Values that live across an inner loop must fit. Loads in flight only make the compiler issue fewer at once.
+    const bool is_inner = loop.parent != analysis::kNoLoop && steps > spread.steps[loop.parent] && spread.steps[loop.parent] > 0;
+    const double each = is_inner ? 1.5 * std::max<double>(1, loop.header.reductions.size()) : std::sqrt(sharable);
+    const double wanted = kFewestRegisters + interleaved * each;
+    if (is_inner) thread.spilling = std::max(thread.spilling, wanted / limit);
+    thread.registers = std::max(thread.registers, std::min(wanted, limit));
+    if (load.waits_in[id])
+      thread.chain += std::ceil(steps / spread.ahead[id]) * kLoadLatency * std::max(1.0, wanted / limit);
+  }
+  return thread;
+}
+
 double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const Contention& contention,
                   const ir::Schedule& schedule) {
   const Target& target = tree.situation.target;
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, target);
-  const Spread spread = Spreader(tree, layout).spread;
+  const Spread spread = spread_of(tree, layout);
   const double warps = divide_up(layout.threads, kWarp);
-  Load load{.waits_in = std::vector<bool>(tree.loops.size()), .folds = schedule.folds};
+  Load load{.addressing = std::vector<double>(tree.loops.size(), 1), .waits_in = std::vector<bool>(tree.loops.size()), .folds = schedule.folds};
   for (const Stream& stream : streams) add_stream(tree, spread, stream, warps, load);
 
-  double instructions = spread.overhead;
-  double chain = spread.waits;
-  double registers = 28;
-  for (const LoopAnalysis& loop : tree.loops) {
-    const double steps = spread.steps[loop.header.id];
-    double interleaved = 1;
-    for (int outer = loop.header.id; outer != analysis::kNoLoop; outer = tree.loops[outer].parent)
-      interleaved *= spread.work[outer];
-    // Interleaved iterations share their loop control and much of their addressing.
-    instructions += steps * loop.operations * (schedule.folds ? 0.9 : 1) * (0.3 + 0.7 / std::sqrt(interleaved));
-    if (load.waits_in[loop.header.id]) chain += std::ceil(steps / spread.ahead[loop.header.id]) * kLoadLatency;
-    registers =
-        std::max(registers, 28 + interleaved * (loop.parent != analysis::kNoLoop && spread.work[loop.header.id] == 1
-                                                    ? 1.5
-                                                    : std::sqrt(loop.operations)));
-  }
-  constexpr double kMostRegisters = 255;
-  const double register_limit =
-      std::min(kMostRegisters, kRegistersPerProcessor / (warps * kWarp * std::max(schedule.resident, 1)));
-  const double spilling = std::max(1.0, registers / register_limit);
+  const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, schedule, warps * kWarp);
   const double resident = std::clamp(std::floor(std::min(target.max_threads_per_processor / (warps * kWarp),
                                                          kRegistersPerProcessor / (warps * kWarp * registers))),
                                      1.0, static_cast<double>(kMostGangsPerProcessor));
+  const double kept = std::min(1.0, kFirstLevelBytes / (std::max(load.cached_lines, 1.0) * kLine * resident));
+  const double sectors = std::max(load.sectors, kept * load.sectors + (1 - kept) * load.uncached_sectors);
   const double launched =
       schedule.gangs > 0 ? std::min(spread.gangs, static_cast<double>(schedule.gangs)) : spread.gangs;
   const double rounds = std::ceil(spread.gangs / launched);
@@ -246,11 +163,14 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const double ending = layout.has_gangs() && reductions > 0 ? 3 * kGangLatency : 0;
   const double gathering = ending > 0 ? reductions * launched / layout.threads / 8 * kLoadLatency : 0;
 
-  return kLaunch + gathering +
+  // Nothing hides the start and the end of a gang that has a multiprocessor nearly to itself.
+  const double idle = waves * kGangLatency / (resident * resident);
+
+  return kLaunch + gathering + idle +
          spilling * spilling *
              smooth_maximum({tiles * warps * instructions / kIssuePerCycle, tiles * warps * load.tags,
-                             tiles * load.sectors * kSector / kSecondLevelBytesPerCycle,
-                             compulsory_bytes(tree, streams) / target.processors / kMemoryBytesPerCycle,
+                             tiles * sectors * kSector / kSecondLevelBytesPerCycle,
+                             compulsory_bytes(tree, spread, streams) / target.processors / kMemoryBytesPerCycle,
                              per_processor * kGangStart, contention.cycles(schedule.combine, launched, target),
                              waves * (kGangLatency + ending + rounds * (chain + 2 * instructions))});
 }

@@ -75,6 +75,7 @@ class KernelSearch {
       } else {
         explore();
         hold_finals(campaign_, *trials_, *pipeline_, benches_.front(), deadline_.left(), finding_);
+        check_roofline();
         if (!problem_.kernel().region.site.editable)
           note("its directive comes from a macro, so it is left as it is and tuned through the database only");
       }
@@ -200,6 +201,14 @@ class KernelSearch {
     log(fmt::format("{:.4g} bytes and {:.4g} operations{}: the {} roof is at {:.1f} us", roofline.demand.bytes(),
                     roofline.demand.operations(), roofline.demand.is_estimate ? ", estimated" : "", roofline.bound(),
                     roofline.floor().count()));
+  }
+
+  /// A time far below the floor is not at it, however small the share that is asked for.
+  void check_roofline() {
+    constexpr double kMargin = 1.25;
+    if (!finding_.roofline || finding_.roofline->is_reached_by(kMargin * finding_.best.time, 0)) return;
+    campaign_.workshop.doubt_limits();
+    place_on_roofline();
   }
 
   bool tolerates_fast_math(const CompileResult& compiled) {

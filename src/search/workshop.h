@@ -32,14 +32,21 @@ class Workshop {
   /// From the kernel cache, or else measured now. Unset if that failed.
   const std::optional<DeviceLimits>& limits() const { return limits_; }
 
- private:
-  void find_limits(const runtime::DeviceInfo& device, Listener& listener);
+  /// A kernel has passed them, so the device may have been busy when they were measured. Measures them again, once in
+  /// a run, and keeps the higher of each.
+  void doubt_limits();
 
+ private:
+  void find_limits();
+
+  runtime::DeviceInfo device_;
+  Listener& listener_;
   std::vector<Site> sites_;
   CompileQueue compiler_;
   std::deque<Station> stations_;
   std::string comparer_;
   std::optional<DeviceLimits> limits_;
+  bool has_doubted_ = false;
 };
 
 }  // namespace acctune::search

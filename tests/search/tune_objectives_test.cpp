@@ -1,4 +1,7 @@
 // What steers a search: the roofline, other winners, energy, fast math and the user's rules.
+#include "runtime/jit/kernel_cache.h"
+#include "search/replay/protocol.h"
+#include "search/roofline/probes.h"
 #include "search/tuned_program.h"
 
 namespace acctune::test {
@@ -41,6 +44,15 @@ int main(void) {
   EXPECT_THAT(regions.at(1).roofline, is(3 * 100 * 4, 100, false));
   EXPECT_THAT(regions.at(2).roofline, is(40 * 4 + 40 * 8 + 50 * 8, 0, true));
   EXPECT_DOUBLE_EQ(regions[0].roofline->after_share, regions[0].roofline->floor / regions[0].after);
+}
+
+TEST(TuneRoofline, LimitsThatAKernelPassesAreMeasuredAgain) {
+  const TunedProgram program(kRowSums, "nvidia", 1);
+  runtime::KernelCache(program.path(".cache"), "the limits of Stand-in for a GPU with CUDA 13.0")
+      .store(search::probe_source({}), encode(search::Reply{.limits = {1, 1, 1, 1, std::chrono::seconds(1)}}));
+  ASSERT_TRUE(succeeded(program.tune()));
+  EXPECT_THAT(program.log(), AllOf(HasSubstr("cached limits"), HasSubstr("measured limits")));
+  EXPECT_LT(program.report().regions.at(0).roofline.value().after_share, 1);
 }
 
 TEST(TuneWarmStarts, ComeFromSimilarRegionsUnlessSwitchedOff) {

@@ -121,8 +121,8 @@ class Prober {
   Microseconds shortest(const char* entry, std::int64_t gangs, Probe probe, int launches = 3) {
     const runtime::Function function = program_->function(entry);
     void* parameter = &probe;
-    std::vector<std::unique_ptr<runtime::Event>> events;
-    for (int count = 0; count < 2 * launches; ++count) events.push_back(device_.make_event(runtime::EventUse::Timing));
+    std::vector<std::unique_ptr<runtime::Event>> events(2 * static_cast<size_t>(launches));
+    for (auto& event : events) event = device_.make_event(runtime::EventUse::Timing);
     const Stopwatch watch;
     for (size_t first = 0; first < events.size(); first += 2) {
       stream_->record(*events[first]);

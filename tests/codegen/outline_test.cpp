@@ -144,8 +144,12 @@ TEST(ImpliedSection, IsExactOrAbsent) {
   ASSERT_TRUE(stencil);
   EXPECT_EQ(stencil->bytes.begin, 8 * 8);
   EXPECT_EQ(stencil->bytes.end, 8 * (9 * 4 + 9));
-  EXPECT_FALSE(section_of_first_array(
-      in_function("#pragma acc parallel loop\nfor (int i = 0; i < n; i++) if (i < m) a[i] = 0;")));
+  const auto guarded = [](const std::string& condition) {
+    return section_of_first_array(
+        in_function("#pragma acc parallel loop\nfor (int i = 0; i < n; i++) if (" + condition + ") a[i] = 0;"));
+  };
+  EXPECT_EQ(guarded("i < m").value().bytes.end, 8 * 4);
+  EXPECT_FALSE(guarded("i % 7 == m"));
 }
 
 TEST(ImpliedSection, TakesNoRecordForARowTable) {

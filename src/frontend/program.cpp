@@ -5,6 +5,7 @@
 
 #include "directive/print.h"
 #include "frontend/common/constructs.h"
+#include "frontend/limits.h"
 
 namespace acctune::frontend {
 namespace {
@@ -119,9 +120,11 @@ Program::Program(ASTContext& context, Transcript& transcript) : context_(context
   }
   for (const FunctionDecl* function : functions_) {
     const Construct* parent = nullptr;
-    if (function->doesThisDeclarationHaveABody() && !function->isDependentContext())
-      find_constructs(function->getBody(), function, parent);
+    if (!function->doesThisDeclarationHaveABody() || function->isDependentContext()) continue;
+    check_nesting_limits(*this, function);
+    find_constructs(function->getBody(), function, parent);
   }
+  check_region_limit(*this);
   for (const Pragma& pragma : transcript.pragmas)
     if (pragma.directive.kind == Kind::Routine) attach_routine(pragma);
 }

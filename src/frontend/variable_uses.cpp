@@ -25,12 +25,18 @@ VariableUses::VariableUses(const Program& program, const FunctionDecl* function)
   for (const Construct& construct : program.constructs())
     if (construct.function == function)
       for (const Item& item : construct.items) clause_entries_[item.base] = &item;
+  for_each_node(function->getBody(), [&](const Stmt* node) {
+    if (!isa<DeclRefExpr, MemberExpr, CXXThisExpr>(node) || clause_entries_.contains(cast<Expr>(node))) return;
+    if (const std::optional<DataPath> path = path_of(cast<Expr>(node)))
+      all_mentions_[*path].push_back(cast<Expr>(node));
+  });
 }
 
 VariableUses::~VariableUses() = default;
 
 std::vector<const Expr*> VariableUses::mentions(const Stmt* scope, const DataPath& path) const {
   std::vector<const Expr*> found;
+  if (scope == function_->getBody()) return all_mentions_.contains(path) ? all_mentions_.at(path) : found;
   for_each_node(scope, [&](const Stmt* node) {
     if (names(node, path) && !clause_entries_.contains(cast<Expr>(node))) found.push_back(cast<Expr>(node));
   });

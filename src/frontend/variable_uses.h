@@ -63,7 +63,8 @@ class VariableUses {
   const FunctionDecl* function_;
   ParentMap parents_;
   std::map<const Expr*, const Item*> clause_entries_;
-  mutable std::unique_ptr<CFG> graph_;  ///< Built when it is first needed.
+  std::map<DataPath, std::vector<const Expr*>> all_mentions_;  ///< In the whole function.
+  mutable std::unique_ptr<CFG> graph_;                         ///< Built when it is first needed.
 };
 
 }  // namespace acctune::frontend

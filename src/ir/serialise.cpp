@@ -104,7 +104,12 @@ class Writer {
   template <class T>
   json write(const T& record) {
     // fields() serves both directions, so it takes mutable records; nothing is changed here.
-    const auto write_all = [&](const auto&... field) { return json(json::array_t{write(field)...}); };
+    // A list in braces would copy each subtree at every level.
+    const auto write_all = [&](const auto&... field) {
+      json array = json::array();
+      (array.push_back(write(field)), ...);
+      return array;
+    };
     T& source = const_cast<T&>(record);
     if constexpr (Grown<T>) {
       if (adds_fields_) return std::apply(write_all, std::tuple_cat(fields(source), added_fields(source)));
@@ -119,7 +124,9 @@ class Writer {
   }
   template <class... Kinds>
   json write(const std::variant<Kinds...>& choice) {
-    return json::array_t{choice.index(), std::visit([&](const auto& held) { return write(held); }, choice)};
+    json array = json::array({choice.index()});
+    array.push_back(std::visit([&](const auto& held) { return write(held); }, choice));
+    return array;
   }
   json write(const std::optional<VariableId>& id) { return id ? write(*id) : json(); }
   json write(const Expr& expr) { return expr ? write(*expr) : json(); }

@@ -217,6 +217,22 @@ TEST(Errors, InC) {
        {"#pragma acc routine(g) seq", "2: 'g' is not a declared function"}});
 }
 
+TEST(Errors, PastTheStatedLimits) {
+  const auto repeated = [](std::string_view text, int count) {
+    return fmt::to_string(fmt::join(std::vector(count, text), ""));
+  };
+  const auto loops = [&](int count) {
+    return "#pragma acc kernels\n" + repeated("for (int i = 0; i < n; i++) ", count) + "*p = 1;";
+  };
+  const auto sum = [&](int count) { return "#pragma acc serial\n*p = 1" + repeated(" + *p", count) + ';'; };
+  expect_errors("void f(int n, double *p)", ir::Language::C,
+                {{loops(32), "no error"},
+                 {loops(33), "3: more than 32 loops are nested"},
+                 {sum(2400), "no error"},
+                 {sum(2600), "3: statements and operators are nested more than 2500 deep"},
+                 {repeated("#pragma acc serial\n;\n", 5001), "10002: this file has more than 5000 compute regions"}});
+}
+
 TEST(Errors, InCxx) {
   expect_errors(
       "struct Shape { virtual int sides(); }; struct Guard { int *p; ~Guard() { *p = 0; } }; void f(Shape& shape, int "

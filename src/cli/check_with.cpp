@@ -248,7 +248,7 @@ void OtherCompiler::vet(std::span<Finding> findings, std::vector<ir::StatementEd
   std::vector<ir::DirectiveEdits> kept;
   const std::vector<Finding*> changed = changed_kernels(findings);
   auto next = changed.begin();
-  for (; next != changed.end() && !(deadline.has_passed() && changed.end() - next > 1); ++next) {
+  for (; next != changed.end() && (!deadline.has_passed() || next + 1 == changed.end()); ++next) {
     Finding& finding = **next;
     const std::vector<Choice> choices = alternatives_for(finding, job_.settings.least_gain);
     finding.standard = finding.baseline;

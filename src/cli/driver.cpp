@@ -53,6 +53,7 @@ class Driver {
     if (arguments_.explains) fmt::print(stderr, "{}", explanation(translations, codegen::TargetKind::Cuda));
 
     std::vector<std::string> outputs;
+    outputs.reserve(arguments_.inputs.size());
     for (const Input& input : arguments_.inputs) outputs.push_back(input.language ? output_for(input) : "");
     fortran.compile(outputs);
     auto translation = translations.begin();

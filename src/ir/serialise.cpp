@@ -177,7 +177,7 @@ class Reader {
     const auto read_all = [&](auto&... field) { (read(from.at(next++), field), ...); };
     std::apply(read_all, fields(record));
     if constexpr (Grown<T>) {
-      if (next < from.size()) std::apply(read_all, added_fields(record));
+      if (from.size() > std::tuple_size_v<decltype(fields(record))>) std::apply(read_all, added_fields(record));
     }
   }
   /// The first release stored only the first three fields.

@@ -253,15 +253,19 @@ class Prover {
     return most;
   }
 
-  /// A section must exist even if no region inside is reached, and must hold all of theirs.
-  Verdict find_section() {
-    if (is_fortran(analysis_, root_)) return std::nullopt;
+  bool are_sections_alike() {
     const ArrayUse& first = mappings_.front();
-    const bool are_alike = result_.are_sections_alike = std::ranges::all_of(mappings_, [&](const ArrayUse& use) {
+    return std::ranges::all_of(mappings_, [&](const ArrayUse& use) {
       return use.item->is_whole
                  ? first.item->is_whole
                  : bounds_of(use) && bounds_of(use) == bounds_of(first) && use.item->stride == first.item->stride;
     });
+  }
+
+  /// A section must exist even if no region inside is reached, and must hold all of theirs.
+  Verdict find_section() {
+    if (is_fortran(analysis_, root_)) return std::nullopt;
+    result_.are_sections_alike = are_sections_alike();
     result_.is_single =
         array_.objects.size() == 1 && values_.is_single(*array_.objects.begin()) && result_.swapped.empty();
     bool exists = false;
@@ -287,7 +291,8 @@ class Prover {
     const auto is_vague = [](const ArrayUse& use) {
       return use.item != nullptr && !use.is_inside_data && use.item->action == Action::Lookup;
     };
-    const bool is_known = are_alike && !result_.subscripts.empty() && std::ranges::none_of(array_.uses, is_vague);
+    const bool is_known =
+        result_.are_sections_alike && !result_.subscripts.empty() && std::ranges::none_of(array_.uses, is_vague);
     if ((is_known && exists) || take_whole_object()) return std::nullopt;
     return at_first(is_known ? "the section is not known to exist when the region is not reached"
                              : "no one section is known to hold all that the regions use");

@@ -45,12 +45,25 @@ std::optional<std::string> find_product(std::span<const Factor> factors, size_t 
                                         const Polynomial& so_far, const Polynomial& wanted) {
   for (size_t index = 0; index < factors.size(); ++index) {
     const Polynomial product = so_far * factors[index].value;
-    const std::string text = as_operand(factors[index].text);
+    std::string text = as_operand(factors[index].text);
     if (count == 1 && product == wanted) return text;
     if (count == 1) continue;
     if (const auto rest =
             find_product(factors.subspan(repeats ? index : index + 1), count - 1, repeats, product, wanted))
       return text + " * " + *rest;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> find_length(std::span<const Factor> factors, const Polynomial& stride,
+                                       const Polynomial& bytes) {
+  for (const Factor& factor : factors) {
+    if (factor.value * stride == bytes)
+      return factor.text.find('?') == std::string::npos ? factor.text : as_operand(factor.text);
+  }
+  for (size_t count = 2; count <= kMostFactors; ++count) {
+    for (const bool repeats : {false, true})
+      if (auto text = find_product(factors, count, repeats, stride, bytes)) return text;
   }
   return std::nullopt;
 }
@@ -71,13 +84,7 @@ std::optional<std::string> spell_length(const HostAnalysis& analysis, SteadyValu
     std::vector<Factor> factors = limits;
     for (Factor& factor : factors)
       if (halo > 0) factor = {factor.value + halo, fmt::format("{} + {}", as_operand(factor.text), halo)};
-    for (const Factor& factor : factors)
-      if (factor.value * Polynomial(stride) == bytes)
-        return factor.text.find('?') == std::string::npos ? factor.text : as_operand(factor.text);
-    for (size_t count = 2; count <= kMostFactors; ++count) {
-      for (const bool repeats : {false, true})
-        if (auto text = find_product(factors, count, repeats, Polynomial(stride), *bytes)) return text;
-    }
+    if (auto text = find_length(factors, Polynomial(stride), *bytes)) return text;
   }
   return std::nullopt;
 }

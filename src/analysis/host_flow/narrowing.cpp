@@ -14,6 +14,11 @@ using host::Step;
 struct Crossings {
   bool in = false;
   bool out = false;
+
+  std::string clause() const {
+    constexpr std::array kClauses = {"create", "copyin", "copyout", "copy"};
+    return kClauses.at((in ? 1 : 0) + (out ? 2 : 0));
+  }
 };
 
 /// Whether no other directive can have mapped the objects when the construct is reached. If one may, the clause
@@ -50,7 +55,6 @@ bool can_be_named(const host::Item& item) {
 }  // namespace
 
 StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function& function, const Objects& hoisted) {
-  constexpr std::array<std::string_view, 3> kClauses = {"create", "copyin", "copyout"};
   const std::vector<InstanceId> instances = analysis.program.instances_of(function);
   StatementEdits edits;
   host::for_each_step(function.body, [&](const Step& step) {
@@ -62,9 +66,7 @@ StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function
         const Crossings own = crossings_of(analysis, {instance, &step}, item, hoisted);
         needed = {needed.in || own.in, needed.out || own.out};
       }
-      if (!needed.in || !needed.out)
-        edits[{&step}].narrowed.push_back(
-            {item.name, std::string(kClauses[(needed.in ? 1 : 0) + (needed.out ? 2 : 0)]), item.is_implied});
+      if (!needed.in || !needed.out) edits[{&step}].narrowed.push_back({item.name, needed.clause(), item.is_implied});
     }
   });
   return edits;

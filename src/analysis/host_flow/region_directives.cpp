@@ -170,17 +170,13 @@ class Speller {
     return fits ? fmt::format("{}[{}:1]", name, *index) : std::string();
   }
 
-  /// Returns whether the statement leaves all of the array on the device, whatever was there.
-  bool add_updates(const Hoisted& array, const ArrayUse& use, bool device_writes) {
-    const Effects during = analysis_.effects.with_callees(use.place);
-    const Objects& objects = array.array->objects;
+  /// Those that the statement reads and writes. False if it may touch others.
+  bool find_elements(const Hoisted& array, const ArrayUse& use, Sections& self, Sections& device) const {
     SteadyValues statement(analysis_, plan_.root, {use.place.step, 1});
-    Sections self;
-    Sections device;
     bool is_exact = true;
     analysis_.effects.for_each_own_place(use.place, [&](Place place) {
       for (const host::Access& access : place.step->accesses) {
-        if (!intersect(analysis_.pointers.objects(place.instance, access.address), objects)) continue;
+        if (!intersect(analysis_.pointers.objects(place.instance, access.address), array.array->objects)) continue;
         const bool is_one_call =
             place.instance == plan_.root || (use.place.step->calls.size() == 1 && use.place.step->calls[0].is_certain);
         const std::string element = is_one_call ? element_of(array, statement, place, access) : "";
@@ -188,7 +184,16 @@ class Speller {
         add_once(access.use == host::Use::Read ? self : device, element);
       }
     });
-    is_exact = is_exact && self.size() + device.size() <= kMostElements;
+    return is_exact && self.size() + device.size() <= kMostElements;
+  }
+
+  /// Returns whether the statement leaves all of the array on the device, whatever was there.
+  bool add_updates(const Hoisted& array, const ArrayUse& use, bool device_writes) {
+    const Effects during = analysis_.effects.with_callees(use.place);
+    const Objects& objects = array.array->objects;
+    Sections self;
+    Sections device;
+    const bool is_exact = find_elements(array, use, self, device);
     const bool writes = intersect(analysis_.effects.objects_of(during.on_host, true), objects);
     if (!is_exact) {
       self.clear();

@@ -167,6 +167,13 @@ class Planner {
     return entry->second;
   }
 
+  void add_whole_needs(const Effects& effects, HookPlan& action) const {
+    for (const bool writes : {false, true}) {
+      Objects objects = effects_.objects_of(effects.on_host, writes);
+      if (is_kept(objects)) action.needs.push_back({nullptr, std::move(objects), writes});
+    }
+  }
+
   /// Adds the step's needs, and those of the callees that do not see to their own. Gives what rules that out.
   std::optional<Obstacle> gather_needs(Place place, HookPlan& action,
                                        std::map<const host::Function*, Instances>& callees) {
@@ -190,10 +197,7 @@ class Planner {
         }
         if ((!inside.barrier && !is_kept(effects_.objects_of(inside.on_host))) || cover_helper(callee)) continue;
         if (!barrier) barrier = inside.barrier;
-        for (const bool writes : {false, true}) {
-          Objects objects = effects_.objects_of(inside.on_host, writes);
-          if (is_kept(objects)) action.needs.push_back({nullptr, std::move(objects), writes});
-        }
+        add_whole_needs(inside, action);
       }
     }
     return barrier;

@@ -21,6 +21,17 @@ Timeline::Timeline(const LinkedProgram& program, const EffectTable& effects) : p
   for (const Place& root : roots) effects.for_each_place(root, [&](Place place) { timings_.try_emplace(place); });
 }
 
+void Timeline::add_callees(Place place, const Around& own) {
+  for (const host::Call& call : place.step->calls) {
+    Around callers = own;
+    // The calls of one step come in any order, as if it were a loop.
+    if (!callers.loop && place.step->calls.size() > 1) callers.loop = place;
+    if (!call.is_certain) callers.branch = callers.unskipped = place;
+    for (const InstanceId callee : program_.callees(place.instance, call))
+      if (!program_[callee].is_shared) add({callee, &program_[callee].function->body}, callers);
+  }
+}
+
 bool Timeline::add(Place place, Around around) {
   using host::Kind;
   const host::Step& step = *place.step;
@@ -31,14 +42,7 @@ bool Timeline::add(Place place, Around around) {
   if (function.has_labels) own.branch = own.unskipped = place;
   arounds_.emplace_back(place, own);
   const int begin = ++now_;
-  for (const host::Call& call : step.calls) {
-    Around callers = own;
-    // The calls of one step come in any order, as if it were a loop.
-    if (!callers.loop && step.calls.size() > 1) callers.loop = place;
-    if (!call.is_certain) callers.branch = callers.unskipped = place;
-    for (const InstanceId callee : program_.callees(place.instance, call))
-      if (!program_[callee].is_shared) add({callee, &program_[callee].function->body}, callers);
-  }
+  add_callees(place, own);
   int own_end = ++now_;
   if (!around.loop && step.kind == Kind::Loop) around.loop = place;
   bool skips = step.jumps || step.kind == Kind::Label;

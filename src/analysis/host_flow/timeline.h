@@ -49,6 +49,7 @@ class Timeline {
 
   /// Returns whether the step may jump over what follows it in its function.
   bool add(Place place, Around around);
+  void add_callees(Place place, const Around& own);
 
   const LinkedProgram& program_;
   std::map<Place, Timing> timings_;

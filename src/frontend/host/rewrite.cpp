@@ -49,8 +49,9 @@ class Rewriter {
     flow.hooks.edit_up_to(editor_, program_.transcript().pieces.size());
     if (groups.empty()) return flow.prologue + editor_.render();
     spell_out_captures();
-    for (const auto& [construct, launch] : launches_) drop_register(construct->function);
-    for (const FunctionDecl* function : flow.with_host_loops) drop_register(function);
+    std::set<const FunctionDecl*> launching(flow.with_host_loops.begin(), flow.with_host_loops.end());
+    for (const auto& [construct, launch] : launches_) launching.insert(construct->function);
+    for (const FunctionDecl* function : launching) drop_register(function);
 
     const std::filesystem::path headers = std::filesystem::absolute(include_folder) / "acctune";
     std::string text = fmt::format("#include \"{}\"\n", (headers / "rewrite.h").string());

@@ -96,6 +96,16 @@ TermId Effects::invoke(const FunctionDecl* callee, std::vector<TermId> leading, 
   return result;
 }
 
+std::optional<TermId> Effects::system_call(const FunctionDecl* callee, const Expr* object, Arguments arguments,
+                                           TermId result) {
+  std::optional<TermId> known;
+  if (object == nullptr && result == kNone) known = library_call(callee, arguments);
+  if (!known && object == nullptr) known = standard_call(callee, arguments, result);
+  if (!known && object != nullptr) known = container_call(callee, object, arguments, result);
+  if (!known && object != nullptr) known = pointer_call(callee, object, arguments, result);
+  return known ? known : inert_call(callee, object, arguments, result);
+}
+
 TermId Effects::call(const CallExpr* expr, TermId result) {
   const FunctionDecl* callee = expr->getDirectCallee();
   Arguments arguments(expr->getArgs(), expr->getNumArgs());
@@ -115,17 +125,9 @@ TermId Effects::call(const CallExpr* expr, TermId result) {
     copy(to, from, context_.getCanonicalTagType(method->getParent()));
     return to;
   }
-  if (flow.is_system(callee)) {
-    std::optional<TermId> known;
-    if (object == nullptr && result == kNone) known = library_call(callee, arguments);
-    if (!known && object == nullptr) known = standard_call(callee, arguments, result);
-    if (!known && object != nullptr) known = container_call(callee, object, arguments, result);
-    if (!known && object != nullptr) known = pointer_call(callee, object, arguments, result);
-    if (!known) known = inert_call(callee, object, arguments, result);
-    if (known) return *known;
-  } else if (const std::optional<TermId> expanded = expand_accessor(callee, object, arguments)) {
-    return *expanded;
-  }
+  const std::optional<TermId> known = flow.is_system(callee) ? system_call(callee, object, arguments, result)
+                                                             : expand_accessor(callee, object, arguments);
+  if (known) return *known;
   std::vector<TermId> leading;
   if (object != nullptr) leading.push_back(argument(object));
   if (result != kNone) leading.push_back(result);

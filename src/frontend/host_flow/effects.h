@@ -88,6 +88,7 @@ class Effects {
   TermId call(const CallExpr* expr, TermId result = kNone);
   void name_callee(const FunctionDecl* callee, host::Call& made);
   TermId invoke(const FunctionDecl* callee, std::vector<TermId> leading, Arguments arguments);
+  std::optional<TermId> system_call(const FunctionDecl* callee, const Expr* object, Arguments arguments, TermId result);
   /// Takes a function that only returns an expression of its parameters as a part of its caller.
   std::optional<TermId> expand_accessor(const FunctionDecl* callee, const Expr* object, Arguments arguments);
   TermId argument(const Expr* expr) { return expr->isGLValue() ? address(expr) : value(expr); }
@@ -114,6 +115,7 @@ class Effects {
   TermId pointer_in(const Expr* expr);
 
   // inert_calls.cpp, likewise.
+  TermId use_inert(const Expr* operand);
   std::optional<TermId> inert_call(const FunctionDecl* callee, const Expr* object, Arguments arguments, TermId result);
 
   DeviceFunctions& device_;

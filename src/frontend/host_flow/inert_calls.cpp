@@ -39,6 +39,23 @@ bool is_inert(QualType type) {
              name);
 }
 
+TermId Effects::use_inert(const Expr* operand) {
+  const QualType type = operand->getType();
+  if (operand->isDefaultArgument() || type->isFunctionPointerType() || type->isFunctionType()) return kNone;
+  const TermId at = argument(operand);
+  // The state of a stream is none of the program's data.
+  const bool is_stream = library_class(type).contains("ios") || library_class(type).ends_with("stream");
+  if (is_stream || (!operand->isGLValue() && !type->isPointerType() && !type->isRecordType())) return at;
+  const bool follows = !operand->isGLValue() && type->isPointerType();
+  const auto use = [&](TermId place, std::int64_t bytes, QualType used) {
+    access(place, bytes, Use::Read);
+    if (!used.isConstQualified()) access(place, bytes, Use::Write);
+  };
+  use(at, follows ? 0 : flow.size_of(type), follows ? type->getPointeeType() : type);
+  if (library_class(type) == "basic_string" || (!follows && type->isPointerType())) use(flow.load(at), 0, type);
+  return at;
+}
+
 std::optional<TermId> Effects::inert_call(const FunctionDecl* callee, const Expr* object, Arguments arguments,
                                           TermId result) {
   const QualType returned = callee->getReturnType();
@@ -58,20 +75,8 @@ std::optional<TermId> Effects::inert_call(const FunctionDecl* callee, const Expr
   may_throw(fmt::format("'{}' may throw", callee->getNameAsString()));
   TermId first = kNone;
   for (const Expr* operand : operands) {
-    const QualType type = operand->getType();
-    if (operand->isDefaultArgument() || type->isFunctionPointerType() || type->isFunctionType()) continue;
-    const TermId at = argument(operand);
+    const TermId at = use_inert(operand);
     if (operand == operands.front()) first = at;
-    // The state of a stream is none of the program's data.
-    const bool is_stream = library_class(type).contains("ios") || library_class(type).ends_with("stream");
-    if (is_stream || (!operand->isGLValue() && !type->isPointerType() && !type->isRecordType())) continue;
-    const bool follows = !operand->isGLValue() && type->isPointerType();
-    const auto use = [&](TermId place, std::int64_t bytes, QualType used) {
-      access(place, bytes, Use::Read);
-      if (!used.isConstQualified()) access(place, bytes, Use::Write);
-    };
-    use(at, follows ? 0 : flow.size_of(type), follows ? type->getPointeeType() : type);
-    if (library_class(type) == "basic_string" || (!follows && type->isPointerType())) use(flow.load(at), 0, type);
   }
   if (result != kNone) access(result, 0, Use::Write);
   if (!returned->isPointerType() && !returned->isReferenceType()) return kNone;

@@ -11,6 +11,17 @@ namespace acctune::runtime {
 
 using ir::Passing;
 
+namespace {
+
+/// A record that is mapped under the parameter's own name is no pointer.
+std::string member_name(ir::Language language, const std::string& record, const Entry& entry,
+                        const std::string& member) {
+  if (language == ir::Language::Fortran) return record + '%' + member;
+  return record + (entry.name != nullptr && entry.name == record ? "." : "->") + member;
+}
+
+}  // namespace
+
 std::string Binding::clause_for(const std::string& name) const {
   return fmt::format("copy({}{})", name, region_.language == ir::Language::Fortran ? "(1:LENGTH)" : "[0:LENGTH]");
 }
@@ -67,10 +78,7 @@ void Binding::check_members() const {
       if (held == 0 || held != pointer_at(original) || device.holds(pointer_to(held)) ||
           device.is_pinned(pointer_to(held)))
         continue;
-      const std::string& record = parameters_[index].name;
-      const bool is_record = entry->name != nullptr && entry->name == record;
-      const std::string_view selector = region_.language == ir::Language::Fortran ? "%" : is_record ? "." : "->";
-      const std::string name = fmt::format("{}{}{}", record, selector, member.name);
+      const std::string name = member_name(region_.language, parameters_[index].name, *entry, member.name);
       const std::string message =
           fmt::format("'{}' holds a host address on the device, where the region follows it", name);
       const std::string advice =

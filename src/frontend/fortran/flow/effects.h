@@ -15,6 +15,7 @@ class Effects {
   /// A step with the effects that `add` gives. `scope` is where its hook would stand.
   host::Step step(const Scope* scope, int line, const std::function<void()>& add);
   /// Decides which of the last step's addresses its hook can work out, and returns the values for that as Fortran.
+  /// More may follow them, which the runtime does not read.
   std::vector<std::string> choose_inputs(host::Step& made) const;
 
   // statements.cpp
@@ -118,6 +119,7 @@ class Effects {
   std::map<const Symbol*, TermId> counters_;
   std::set<const Symbol*> private_;
   std::map<TermId, std::string> spellings_;
+  std::set<std::string> own_arrays_;  ///< The addresses of those that the step reaches.
 };
 
 bool is_designator(const Expr& expr);

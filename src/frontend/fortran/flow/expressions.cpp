@@ -66,6 +66,7 @@ host::Step Effects::step(const Scope* scope, int line, const std::function<void(
   line_ = line;
   skips_ = false;
   spellings_.clear();
+  own_arrays_.clear();
   add();
   for (host::Access& each : made.accesses) each.is_certain = each.is_certain && !skips_;
   for (host::Call& each : made.calls) each.is_certain = each.is_certain && !skips_;
@@ -89,6 +90,10 @@ std::vector<std::string> Effects::choose_inputs(host::Step& made) const {
   for (const TermId input : inputs) {
     made.inputs.push_back(input);
     texts.push_back(spellings_.at(input));
+  }
+  // gfortran trusts a callee not to keep an address, and would move loads of such an array above the hook.
+  for (const std::string& address : own_arrays_) {
+    if (std::ranges::count(texts, address) == 0) texts.push_back(address);
   }
   return texts;
 }
@@ -160,6 +165,8 @@ TermId Effects::data_of(const Object& object) {
   const bool needs_address = object.symbol->rank() > 0 || (data != kNone && memory[data].form != Form::Address);
   if (!object.spelling.empty() && needs_address && object.symbol->shape != Shape::AssumedRank) {
     spellings_.emplace(data, fmt::format("loc({})", object.spelling));
+    const bool is_own = object.symbol->rank() > 0 && !object.symbol->is_dummy && !is_global(*object.symbol);
+    if (is_own && is_contiguous(*object.symbol)) own_arrays_.insert(spellings_.at(data));
   }
   return data;
 }

@@ -41,6 +41,13 @@ bool hides_effects(const Program& program, int line) {
                        text.starts_with("assign")));
 }
 
+/// Whether the names in its statements are the dummy arguments that its callers are told of.
+bool has_own_dummies(const Unit& unit) {
+  return unit.scope->symbol == nullptr || std::ranges::all_of(unit.scope->symbol->dummies, [&](const Symbol* dummy) {
+           return dummy == nullptr || find_name(unit.scope, dummy->name) == dummy;
+         });
+}
+
 /// The variables that a module's declare directives name are present from the start.
 host::Function summarise_start(Memory& memory) {
   host::Function start{.name = "the declare directives of modules"};
@@ -97,6 +104,7 @@ void declare_hooks(const FlowContext& context) {
 std::optional<HostFlow> summarise_host_flow(DeviceCode& device, const std::map<const Construct*, Launches>& launches,
                                             ir::Module& module, Editor& editor, Companion& companion) {
   const Program& program = device.program;
+  if (!std::ranges::all_of(program.tree().units, has_own_dummies)) return std::nullopt;
   Memory memory(program);
   host::Summary& summary = memory.summary;
   for (int line = 1; std::cmp_less_equal(line, program.source().statements.size()); ++line) {

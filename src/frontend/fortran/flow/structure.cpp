@@ -89,10 +89,10 @@ class Structure {
   std::string is_on(int hook) const { return fmt::format("if ({}({}) /= 0) ", context_.switches(), hook + 1); }
 
   /// The runtime gets one list: the hook's number, how many inputs it has, and those.
-  int add_hook(Lines& lines, const std::vector<std::string>& inputs = {}) {
+  int add_hook(Lines& lines, const std::vector<std::string>& values = {}, size_t inputs = 0) {
     const int number = memory_.summary.hook_count++;
-    lines.push_back(fmt::format("{}call {}([{}_8, {}_8{}{}])", is_on(number), context_.entry(), number, inputs.size(),
-                                inputs.empty() ? "" : ", ", fmt::join(inputs, ", ")));
+    lines.push_back(fmt::format("{}call {}([{}_8, {}_8{}{}])", is_on(number), context_.entry(), number, inputs,
+                                values.empty() ? "" : ", ", fmt::join(values, ", ")));
     context_.hooked.insert(&unit_);
     return number;
   }
@@ -106,7 +106,8 @@ class Structure {
   void hook(Step& step, const Stmt& stmt) {
     if (!is_hooked_ || follows_foreign(stmt)) return;
     Lines lines;
-    step.hook = add_hook(lines, effects_.choose_inputs(step));
+    const std::vector<std::string> values = effects_.choose_inputs(step);
+    step.hook = add_hook(lines, values, step.inputs.size());
     is_guarded(stmt) ? context_.editor.insert_before_action(stmt, lines)
                      : context_.editor.insert_before(stmt.line, lines);
   }

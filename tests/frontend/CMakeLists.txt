@@ -1,2 +1,5 @@
 acctune_tests(frontend LIBRARIES acctune_frontend acctune_test_workspace stand_in)
 add_dependencies(frontend_tests acctune_program)
+if(TARGET acctune_fortran_program)
+  add_dependencies(frontend_tests acctune_fortran_program)
+endif()

@@ -21,8 +21,6 @@ using directive::Kind;
 
 constexpr const char* kNotesEnding = ".acctune-data.mod";
 
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
 /// The way to a component, through the parent components that it is inherited by. Empty if there is none.
 Path find_component(const Record* record, const std::string& name) {
   if (record == nullptr) return {};
@@ -60,6 +58,8 @@ bool follows_allocation(ClauseKind clause) {
   return clause == ClauseKind::Create || clause == ClauseKind::DeviceResident || clause == ClauseKind::Copyin;
 }
 
+bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
 std::string normalised(std::string_view text) {
   std::string made;
   for (const char letter : text) {
@@ -86,7 +86,7 @@ Program::Program(const directive::FortranSource& source, const Options& options,
     if (written.kind == Kind::Declare) add_declare(line);
     if (written.kind == Kind::Routine) add_routine(line);
   }
-  for (Unit& unit : checked_.tree->units) Nesting(*this, unit).nest(unit.body, last_declare_[&unit]);
+  for (Unit& unit : checked_.tree->units) Nesting(*this, unit).nest(unit.body, declare_around(unit.scope));
   std::map<const Construct*, const Stmt*> statements;
   for (const Unit& unit : tree().units) walk(unit.body, [&](const Stmt& stmt) { statements[stmt.construct] = &stmt; });
   for (Construct& construct : constructs_) construct.stmt = statements[&construct];
@@ -170,6 +170,12 @@ Designator Program::parse_designator(const Construct& construct, const directive
   return designator;
 }
 
+const Construct* Program::declare_around(const Scope* scope) const {
+  for (; scope != nullptr; scope = scope->parent)
+    if (const auto found = last_declare_.find(scope); found != last_declare_.end()) return found->second;
+  return nullptr;
+}
+
 void Program::add_declare(int line) {
   const Scope* scope = scope_at(line);
   if (scope == nullptr || scope->kind == Scope::Kind::Other)
@@ -177,8 +183,8 @@ void Program::add_declare(int line) {
   const auto found = std::ranges::find(tree().units, scope, &Unit::scope);
   const Unit* unit = found != tree().units.end() ? &*found : nullptr;
   if (unit == nullptr && scope->kind != Scope::Kind::Module) return;  // An interface body only repeats it.
-  const Construct& construct = add_construct(line, scope, unit, last_declare_[unit]);
-  if (unit != nullptr) last_declare_[unit] = &construct;
+  const Construct& construct = add_construct(line, scope, unit, declare_around(scope));
+  if (unit != nullptr) last_declare_[scope] = &construct;
   for (const Item& item : construct.items) {
     const Symbol& variable = *item.designator[0].symbol;
     if (unit != nullptr && (variable.common_block == nullptr || item.kind() == ClauseKind::Present)) continue;
@@ -236,17 +242,23 @@ void Program::read_module_notes() {
     std::istringstream notes(read_file(*folder / (scope.name + kNotesEnding)));
     for (std::string word, name, target; notes >> word >> name >> target;) {
       if (word == "declare") declared_[name] = target == "create";
+      if (word == "size4" || word == "size8")
+        routines_.try_emplace(name, Routine{name}).first->second.sizes.emplace(target, word.back() - '0');
       if (word == "routine") routines_[name].target = target;
     }
   }
 }
 
-void Program::write_module_notes() const {
+void Program::write_module_notes(const std::map<const Symbol*, std::set<ModuleSize>>& sizes) const {
+  std::map<std::string, std::string> all = module_notes_;
+  for (const auto& [procedure, needed] : sizes)
+    for (const auto& [name, kind] : needed)
+      all[procedure->owner->name] += fmt::format("size{} {} {}\n", kind, linker_name(*procedure), name);
   for (const Scope& scope : tree().scopes) {
     if (scope.kind != Scope::Kind::Module || scope.first_line == 0 || scope.parent->kind == Scope::Kind::Module)
       continue;
     const std::filesystem::path file = options_.module_output / (scope.name + kNotesEnding);
-    if (const auto notes = module_notes_.find(scope.name); notes != module_notes_.end()) {
+    if (const auto notes = all.find(scope.name); notes != all.end()) {
       write_file(file, notes->second);
     } else {
       std::filesystem::remove(file);
@@ -264,8 +276,8 @@ bool Program::follows_allocation(const Symbol& variable) const {
   return is_declared(variable) && declared_.at(declared_name(*this, variable));
 }
 
-const Routine* Program::routine_of(const Symbol& procedure) const {
-  const auto found = routines_.find(linker_name(procedure));
+const Routine* Program::routine_of(const std::string& linker_name) const {
+  const auto found = routines_.find(linker_name);
   return found != routines_.end() ? &found->second : nullptr;
 }
 

@@ -49,10 +49,14 @@ struct Construct {
   const Construct* region() const;
 };
 
+/// A module's integer on which the size of a routine's automatic array depends: its linker name and its kind.
+using ModuleSize = std::pair<std::string, int>;
+
 /// What a routine directive says. Those of other files come with their modules.
 struct Routine {
   std::string target;                               ///< The linker name of what the device calls, which `bind` changes.
   const directive::Directive* directive = nullptr;  ///< Null if it is in another file.
+  std::set<ModuleSize> sizes;                       ///< Only if it is.
 };
 
 class Program {
@@ -72,12 +76,13 @@ class Program {
   bool is_declared(const Symbol& variable) const;
   /// Whether that directive puts it on the device whenever it is allocated.
   bool follows_allocation(const Symbol& variable) const;
-  const Routine* routine_of(const Symbol& procedure) const;
+  const Routine* routine_of(const Symbol& procedure) const { return routine_of(linker_name(procedure)); }
+  const Routine* routine_of(const std::string& linker_name) const;
   /// These give null if the file does not define the procedure.
   const Unit* definition_of(const Symbol& procedure) const;
   const Unit* definition_of(const std::string& linker_name) const;
   /// Records the declare and routine directives of the file's modules, for the files that use them.
-  void write_module_notes() const;
+  void write_module_notes(const std::map<const Symbol*, std::set<ModuleSize>>& sizes) const;
 
   /// The name by which the scope knows the path.
   Designator designate(const Path& path, const Scope* scope, int line) const;
@@ -94,6 +99,7 @@ class Program {
   [[noreturn]] void fail(int line, std::string message, std::string advice = {}) const;
   void warn(int line, std::string message, std::string advice = {}) const;
   void warn(Diagnostic warning) const;
+  const std::vector<Problem>& problems() const { return checked_.problems; }
   /// These throw what Flang said, if it objected to the statement or to the symbol's declaration.
   void require_understood(int line) const;
   void require_understood(const Symbol& symbol, int used_at) const;
@@ -105,6 +111,8 @@ class Program {
   Construct& add_construct(int line, const Scope* scope, const Unit* unit, const Construct* parent);
   void add_items(Construct& construct, const directive::Clause& clause, const directive::Variable& variable);
   Designator parse_designator(const Construct& construct, const directive::Variable& variable) const;
+  /// The last declare directive of a procedure, or else of its host.
+  const Construct* declare_around(const Scope* scope) const;
   void add_declare(int line);
   void add_routine(int line);
   std::string bound_name(const directive::Text& name, const Scope* scope) const;
@@ -117,7 +125,7 @@ class Program {
   std::vector<Diagnostic>& warnings_;
   std::deque<Construct> constructs_;
   std::deque<directive::Variable> common_members_;
-  std::map<const Unit*, const Construct*> last_declare_;
+  std::map<const Scope*, const Construct*> last_declare_;
   /// By linker name, with the offset in a common block: whether the device follows its allocation.
   std::map<std::string, bool> declared_;
   std::map<std::string, Routine> routines_;  ///< By linker name.
@@ -127,6 +135,7 @@ class Program {
 /// Whether the clause of a declare directive keeps a variable on the device for as long as that exists.
 bool follows_allocation(directive::ClauseKind clause);
 
+bool is_name_letter(char letter);
 /// In lower case and without blanks, as names are in the tree.
 std::string normalised(std::string_view text);
 

@@ -51,6 +51,21 @@ Checked check_without(const std::set<int>& left_out, const directive::FortranSou
   return checked;
 }
 
+/// Flang's parser keeps no record of where it is, so this looks for the shortest beginning of the file that it fails
+/// on.
+int line_of_crash(const directive::FortranSource& source, const Directives& directives, const Options& options) {
+  const int count = static_cast<int>(source.statements.size());
+  const auto lines = std::views::iota(1, count);
+  return 1 + static_cast<int>(std::ranges::partition_point(
+                                  lines,
+                                  [&](int last) {
+                                    std::set<int> left_out;
+                                    for (int line = last + 1; line <= count; ++line) left_out.insert(line);
+                                    return !check_without(left_out, source, directives, options).has_crashed;
+                                  }) -
+                              lines.begin());
+}
+
 /// Whether a module's users can do without the declaration, since it is only of a procedure's own.
 bool is_dispensable(const Tree& tree, const Problem& problem) {
   const auto holds = [&](const Unit& unit) { return problem.line > unit.line && problem.line < unit.body_end; };
@@ -112,6 +127,8 @@ std::vector<const directive::Text*> operands_of(const directive::Directive& dire
 
 Checked check_shadow(const directive::FortranSource& source, const Directives& directives, const Options& options) {
   Checked checked = check_without({}, source, directives, options);
+  if (checked.has_crashed && checked.problems[0].line == 0)
+    checked.problems[0].line = line_of_crash(source, directives, options);
   if (checked.tree && !checked.problems.empty()) write_modules_anyway(checked, source, directives, options);
   return checked;
 }

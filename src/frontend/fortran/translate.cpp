@@ -69,7 +69,7 @@ Translation translate(const directive::FortranSource& source, const Options& opt
   module.functions = std::move(device.functions);
   ir::verify(module);
   rewrite_host(program, launches, editor, companion);
-  program.write_module_notes();
+  program.write_module_notes(device.sizes_of_routines);
   // Without a module, the object can be linked without the runtime.
   const bool has_module = has_directives || companion.has_visits() || !module.functions.empty();
   if (!has_module && !flow) return translation;

@@ -307,7 +307,7 @@ AtomicForm atomic_form(const Program& program, const Construct& construct) {
 }
 
 bool escapes(const Program& program, const Unit& unit, const Symbol& variable) {
-  const bool is_kept = variable.is_saved && unit.scope->kind != Scope::Kind::Program;
+  const bool is_kept = (variable.is_saved || !program.options().automatic) && unit.scope->kind != Scope::Kind::Program;
   if (unit_of(variable.owner) != unit.scope || variable.is_dummy || is_kept || variable.is_target ||
       variable.is_indirect() || variable.common_block != nullptr || variable.role == Role::Association ||
       (unit.scope->symbol != nullptr && unit.scope->symbol->result == &variable))

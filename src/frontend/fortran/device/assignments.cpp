@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/fortran/device/lowering.h"
+#include "frontend/fortran/device/region_inputs.h"
 
 namespace acctune::frontend::fortran {
 namespace {
@@ -214,6 +215,11 @@ void Lowering::assign(const Stmt& stmt, const Object* mask) {
     return;
   }
   const Object target = evaluate(left);
+  const Path path = path_of(left);
+  const bool is_certain =
+      inputs != nullptr && frames.size() == 1 && frames[0].enclosing.empty() && frames[0].labels.empty();
+  if (is_certain && mask == nullptr && source.rank() > 0 && !path.empty() && path.back()->is_allocatable)
+    inputs->require_same_shape(path, target, source);
   const bool has_turns = left.rank > 0 || left.type.category == Category::Character;
   if (has_turns && root_of(left) != nullptr && overlaps(left, right, move_together)) {
     if (source.rank() == 0 && storage_type(source.type) != ir::Type::Void) {

@@ -4,12 +4,14 @@
 //   a pointer or an allocatable         the address of its descriptor
 //   an assumed-shape array              its address, then extent and stride for each dimension
 //   anything else                       its address, which is null if it is absent
+// The sizes of DeviceCode::sizes_of come last.
 // The length of a string follows its address. Internal procedures see their host's variables, so they are expanded.
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "frontend/fortran/device/lowering.h"
+#include "frontend/fortran/device/region_inputs.h"
 
 namespace acctune::frontend::fortran {
 namespace {
@@ -77,6 +79,7 @@ class Call {
       if (returns_value) result.expr = value;
     } else {
       ir::Call call{symbol(), arguments_};
+      for (const ModuleSize& size : lowering_.device.sizes_of(call.callee)) call.arguments.push_back(value_of(size));
       if (returns_value) {
         result.expr = builder_.declare({.type = lowering_.scalar_type(expr_.type)});
         call.result = result.expr->variable;
@@ -130,6 +133,12 @@ class Call {
               callee_.name));
     }
     return target;
+  }
+
+  ir::Expr value_of(const ModuleSize& size) const {
+    if (lowering_.inputs != nullptr) return lowering_.inputs->module_size(size);
+    if (lowering_.sizes.contains(size)) return lowering_.sizes.at(size);
+    return ir::load(storage_type({Category::Integer, size.second}), lowering_.device.require_size(size));
   }
 
   /// Its bounds are expressions of the dummy arguments.

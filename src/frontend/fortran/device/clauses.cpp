@@ -24,7 +24,7 @@ const Path& path_of(const Lowering& lowering, const Item& item) {
 std::vector<Dimension> section_of(Lowering& lowering, const Item& item, std::vector<Dimension> dimensions) {
   for (size_t index = 0; index < item.variable->subscripts.size(); ++index) {
     const auto& [first, last, is_range] = item.variable->subscripts[index];
-    auto& [lower, extent, stride] = dimensions[index];
+    auto& [lower, extent, stride, most] = dimensions[index];
     const ir::Expr start = first ? lowering.index(item.construct->operand(*first)) : lower;
     if (last) {
       extent = at_least_zero(lowering.index(item.construct->operand(*last)) - start + 1);
@@ -104,7 +104,7 @@ ir::Reduction Lowering::reduction(const Path& path, directive::Operator written,
   const std::vector<Dimension> section =
       item != nullptr ? section_of(*this, *item, target.dimensions) : target.dimensions;
   for (size_t index = 0; index < section.size(); ++index) {
-    const auto& [lower, extent, stride] = section[index];
+    const auto& [lower, extent, stride, most] = section[index];
     if (!extent)
       program.fail(line, fmt::format("the size of '{}' is not known", to_string(path)), "name a section, as in a(1:n)");
     const ir::Expr& origin = target.dimensions[index].lower;

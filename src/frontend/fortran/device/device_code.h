@@ -25,18 +25,26 @@ class DeviceCode {
   /// These give the device address.
   ir::Expr require_variable(const Symbol& variable);
   ir::Expr require_table(std::string bytes);
+  ir::Expr require_size(const ModuleSize& size);
+  /// Storage is set aside at the launch, so a module's procedure gets these as further arguments, for itself and for
+  /// those that it calls.
+  std::set<ModuleSize> sizes_of(const std::string& linker_name);
 
   const Program& program;
   UseFinder uses;
   std::vector<ir::Function> functions;
   std::vector<Global> globals;
+  std::map<const Symbol*, std::set<ModuleSize>> sizes_of_routines;
 
  private:
   ir::Expr require(Global global);
+  void add_sizes(const Unit& procedure, std::set<const Unit*>& seen, std::set<ModuleSize>& sizes) const;
 
   std::set<const Unit*> lowered_;
 };
 
+/// The modules' integers in the bounds of a variable.
+std::vector<const Symbol*> module_sizes_of(const Symbol& variable);
 /// Where a global variable lies, for C code.
 Global global_of(const Program& program, const Symbol& variable);
 

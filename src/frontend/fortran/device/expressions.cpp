@@ -133,6 +133,11 @@ Object section(Lowering& lowering, const Object& array, const std::vector<Select
     return array.element(own);
   });
   made.length = array.length;
+  auto own = made.dimensions.begin();
+  for (size_t index = 0; index < selections.size(); ++index) {
+    if (selections[index].step) own->most = array.dimensions[index].extent;
+    if (selections[index].extent) ++own;
+  }
   const auto has_vector = [](const Selection& selection) { return selection.vector.has_value(); };
   if (array.kind != Object::Kind::Memory || std::ranges::any_of(selections, has_vector)) return made;
   made.kind = Object::Kind::Memory;
@@ -250,13 +255,16 @@ Object Lowering::elementwise(const Type& type, std::vector<Object> operands,
   const auto array = std::ranges::find_if(operands, [](const Object& operand) { return operand.rank() > 0; });
   if (array == operands.end()) return function(operands);
   const std::vector<ir::Expr> extents = array->extents();
-  return Object::computed(type, extents,
-                          [all = std::move(operands), apply = std::move(function)](const Indices& indices) {
-                            std::vector<Object> scalars;
-                            scalars.reserve(all.size());
-                            for (const Object& operand : all) scalars.push_back(operand.element(indices));
-                            return apply(scalars);
-                          });
+  const std::vector<Dimension> dimensions = array->dimensions;
+  Object made =
+      Object::computed(type, extents, [all = std::move(operands), apply = std::move(function)](const Indices& indices) {
+        std::vector<Object> scalars;
+        scalars.reserve(all.size());
+        for (const Object& operand : all) scalars.push_back(operand.element(indices));
+        return apply(scalars);
+      });
+  for (size_t index = 0; index < dimensions.size(); ++index) made.dimensions[index].most = dimensions[index].most;
+  return made;
 }
 
 ir::Expr Lowering::arithmetic(Op op, const ir::Expr& left, const ir::Expr& right) {

@@ -276,7 +276,7 @@ Object bounds_inquiry(Lowering& lowering, const Expr& call) {
   const auto of_dimension = [array, type, &call](const Indices& which) {
     ir::Expr chosen = int64(0);
     for (int index = array.rank(); index-- > 0;) {
-      const auto& [lower, extent, stride] = array.dimensions[index];
+      const auto& [lower, extent, stride, most] = array.dimensions[index];
       const ir::Expr first = extent ? select(is_not_zero(extent), lower, int64(1)) : lower;
       const ir::Expr size = extent ? extent : int64(-1);
       const ir::Expr own = call.text == "lbound" ? first : (call.text == "ubound" ? first + size - 1 : size);

@@ -42,7 +42,8 @@ class Lowering {
   std::map<Path, Object> objects;  ///< What names stand for. Clauses change it for the length of a loop.
   std::deque<Frame> frames;
   std::map<std::string, ir::Expr> implied_indices;
-  std::vector<ir::VariableId> cached;  ///< What the cache directives of the current loop name.
+  std::map<ModuleSize, ir::Expr> sizes;  ///< Those that the procedure is given.
+  std::vector<ir::VariableId> cached;    ///< What the cache directives of the current loop name.
   /// The inner loops that a collapse or tile clause reaches, with that clause's directive.
   std::map<const Stmt*, const Construct*> reached;
   std::set<const Construct*> privatised;  ///< The loop directives around here whose private variables are declared.

@@ -13,6 +13,7 @@ struct Dimension {
   ir::Expr lower;
   ir::Expr extent;  ///< Not negative. Absent for the last dimension of an assumed-size array.
   ir::Expr stride;  ///< In bytes; absent unless the array is in memory.
+  ir::Expr most;    ///< Of a section: the extent of the array that it is taken from.
 };
 
 /// One for each dimension, from zero.

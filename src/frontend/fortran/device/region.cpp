@@ -17,6 +17,7 @@ struct Lowered {
   HostLaunch launch;
   std::vector<std::string> assumptions;
   std::vector<Diagnostic> notes;
+  std::vector<std::pair<std::string, std::string>> obstacles;
 };
 
 void apply_private_clauses(Lowering& lowering, const Construct& construct) {
@@ -65,7 +66,8 @@ Lowered lower(DeviceCode& device, const Construct& construct, HostValues& values
       region_sizes(construct.directive, [&](const Factors& factors) { return inputs.size(construct, factors); });
   region.parameters = std::move(inputs.parameters);
   region.code = std::move(builder).finish(std::move(inputs.prologue));
-  return {std::move(region), std::move(inputs.launch), std::move(inputs.assumptions), std::move(inputs.notes)};
+  return {std::move(region), std::move(inputs.launch), std::move(inputs.assumptions), std::move(inputs.notes),
+          std::move(inputs.obstacles)};
 }
 
 HostLaunch add(Lowered lowered, ir::Module& module) {
@@ -82,6 +84,7 @@ Launches lower_region(DeviceCode& device, const Construct& construct, ir::Module
   Lowered usual = lower(device, construct, launches.values, Strides::Contiguous);
   for (Diagnostic& note : usual.notes) add_once(notes, std::move(note));
   launches.is_usual = fmt::to_string(fmt::join(usual.assumptions, " && "));
+  launches.obstacles = std::move(usual.obstacles);
   launches.usual = add(std::move(usual), module);
   if (launches.is_usual.empty()) return launches;
   Lowered strided = lower(device, construct, launches.values, Strides::Any);

@@ -13,6 +13,7 @@ struct Launches {
   /// that has them is two regions: `usual` runs if the C condition `is_usual` holds, and `strided` otherwise.
   std::string is_usual;
   std::optional<HostLaunch> strided;
+  std::vector<std::pair<std::string, std::string>> obstacles;  ///< As in RegionInputs.
 };
 
 /// Adds the construct's regions to the module, and what it implies to `notes`.

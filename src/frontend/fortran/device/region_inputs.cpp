@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "frontend/fortran/device/lowering.h"
 #include "frontend/fortran/host/items.h"
+#include "ir/walk.h"
 
 namespace acctune::frontend::fortran {
 namespace {
@@ -16,10 +17,6 @@ using ir::Passing;
 
 bool is_plain_scalar(const Symbol& symbol) {
   return symbol.rank() == 0 && !symbol.is_indirect() && storage_type(symbol.type) != ir::Type::Void;
-}
-
-bool gives_device_address(const Item* clause) {
-  return clause != nullptr && (clause->kind() == ClauseKind::Deviceptr || clause->kind() == ClauseKind::UseDevice);
 }
 
 /// Whether the clause on `named` also decides where `path` is: no pointer or allocatable lies between them.
@@ -46,8 +43,29 @@ bool RegionInputs::is_outside(const Symbol& variable) const {
   return is_global(variable) || encloses(variable.owner, construct_.scope);
 }
 
-Designator RegionInputs::designate(const Path& path) const {
-  return program_.designate(path, construct_.scope, lowering_.line);
+bool RegionInputs::is_in_host_data(const Path& path) const {
+  for (const Construct* around = construct_.parent; around != nullptr; around = around->parent) {
+    const auto names = [&](const Item& item) { return item.kind() == ClauseKind::UseDevice && item.path == path; };
+    if (std::ranges::any_of(around->items, names)) return true;
+  }
+  return false;
+}
+
+/// Under host_data a variable's name leads to the device, but a component's still leads to the host in a region.
+bool RegionInputs::has_device_address(const Path& path) const {
+  if (is_in_host_data(path)) return path.size() == 1;
+  const Item* clause = data_clause(path);
+  return clause != nullptr && (clause->kind() == ClauseKind::Deviceptr || clause->kind() == ClauseKind::UseDevice);
+}
+
+Designator RegionInputs::designate(const Path& path) {
+  Designator designator = program_.designate(path, construct_.scope, lowering_.line);
+  if (!is_in_host_data({path[0]})) return designator;
+  Symbol& pointer = host_data_pointers_.try_emplace(path[0], *path[0]).first->second;
+  pointer.is_allocatable = pointer.is_optional = false;
+  pointer.is_pointer = pointer.is_contiguous = true;
+  designator[0].symbol = &pointer;
+  return designator;
 }
 
 bool RegionInputs::is_passed_alone(const Path& path) const {
@@ -159,11 +177,9 @@ Object RegionInputs::array_at(const Path& path, Passing passing, int item, bool 
   const HostData data = values_.data(designate(path));
   const std::string name = to_string(path);
   HostArgument argument{.address = data.base, .item = item, .must_be_present = must_be_present};
-  const ir::Expr address =
-      pass({name, ir::Type::Pointer, storage_type(path.back()->type)}, passing, std::move(argument));
   Object object = model_of(path);
   object.kind = Object::Kind::Memory;
-  object.expr = address;
+  object.expr = pass({name, ir::Type::Pointer, storage_type(object.type)}, passing, std::move(argument));
   pack(object);
   if (data.is_contiguous.empty()) return object;
   if (strides_ == Strides::Contiguous && !object.type.is_polymorphic) {
@@ -178,7 +194,7 @@ Object RegionInputs::array_at(const Path& path, Passing passing, int item, bool 
 
 Object RegionInputs::in_memory(const Path& path) {
   const Item* clause = data_clause(path);
-  if (gives_device_address(clause)) return array_at(path, Passing::DevicePointer, -1);
+  if (has_device_address(path)) return array_at(path, Passing::DevicePointer, -1);
   const Symbol& symbol = *path.back();
   const bool must_be_present =
       clause == nullptr && default_clause() == "present" && !is_plain_scalar(symbol) && !is_reduced(path);
@@ -239,7 +255,7 @@ Object RegionInputs::shared_scalar(const Path& path) {
   const bool routines_may_share = uses_.calls && is_global(root) && (is_changed || uses_.callees_may_change(root));
   const bool has_other_names =
       root.is_equivalenced || ((root.is_target || root.role == Role::Association) && is_changed);
-  if (uses_.addressed.contains(path) || gives_device_address(clause) ||
+  if (uses_.addressed.contains(path) || has_device_address(path) ||
       ((routines_may_share || has_other_names) && !is_reduced(path)))
     return in_memory(path);
 
@@ -284,6 +300,44 @@ ir::Expr RegionInputs::size(const Construct& directive, const Factors& factors) 
                            number ? std::to_string(*number) : values_.integer(factor->text));
   }
   return known ? int64(*known) : number("size", product);
+}
+
+bool RegionInputs::is_known(const ir::Expr& value) const {
+  ir::VariableSet variables;
+  ir::collect_variables(value, variables);
+  for (const ir::Parameter& parameter : parameters) variables.erase(parameter.variable);
+  return variables.empty() && !ir::contains(value, ir::Op::Load);
+}
+
+ir::Expr RegionInputs::module_size(const ModuleSize& size) {
+  const auto& [name, kind] = size;
+  for (const Symbol* named : uses_.named)
+    if (is_global(*named) && program_.linker_name(*named) == name) return lowering_.read(lowering_.variable({named}));
+  lowering_.device.require_size(size);
+  return pass({name, storage_type({Category::Integer, kind})}, Passing::SharedScalar, {static_address(name, 0)});
+}
+
+std::string RegionInputs::on_host(const ir::Expr& value) const {
+  if (const auto known = ir::as_integer(value)) return std::to_string(*known);
+  const auto parameter = std::ranges::find(parameters, value->variable, &ir::Parameter::variable);
+  if (!value.is(ir::Op::Variable) || parameter == parameters.end()) return {};
+  const HostArgument& argument = launch.arguments[parameter - parameters.begin()];
+  return argument.is_computed ? argument.address : "";
+}
+
+void RegionInputs::require_same_shape(const Path& path, const Object& target, const Object& source) {
+  std::vector<std::string> differences;
+  if (objects_.contains(path) && !lowering_.objects.contains(path))
+    differences.push_back('!' + values_.is_there(designate(path)));
+  for (int dimension = 0; dimension < source.rank(); ++dimension) {
+    const std::string have = on_host(target.dimensions[dimension].extent);
+    const std::string want = on_host(source.dimensions[dimension].extent);
+    if (!have.empty() && !want.empty() && have != want) differences.push_back(fmt::format("{} != {}", have, want));
+  }
+  if (differences.empty()) return;
+  obstacles.emplace_back(fmt::to_string(fmt::join(differences, " || ")),
+                         fmt::format("the assignment at line {} would allocate '{}', which a device cannot do",
+                                     program_.position(lowering_.line).line, to_string(path)));
 }
 
 Object RegionInputs::private_copy(const Item& item) {

@@ -28,18 +28,30 @@ class RegionInputs : public RegionParameters {
   Object model_of(const Path& path);
   /// The product of arguments of a clause on `directive`.
   ir::Expr size(const Construct& directive, const Factors& factors);
+  /// Whether the value follows from parameters alone.
+  bool is_known(const ir::Expr& value) const;
+  ir::Expr module_size(const ModuleSize& size);
   /// The device's copy of the data of a firstprivate item.
   Object private_copy(const Item& item);
   /// Keeps the original statements, if they run, from changing the item for good.
   void protect(const Item& item);
 
+  /// An assignment to a whole allocatable array would give it the other side's shape, which a device cannot do.
+  void require_same_shape(const Path& path, const Object& target, const Object& source);
+
+  /// Each is a C condition under which the region cannot run, with the reason.
+  std::vector<std::pair<std::string, std::string>> obstacles;
   /// The C conditions under which its arrays have no gaps, as it assumes.
   std::vector<std::string> assumptions;
 
  private:
-  Designator designate(const Path& path) const;
+  bool is_in_host_data(const Path& path) const;
+  bool has_device_address(const Path& path) const;
+  Designator designate(const Path& path);
   /// `text` is a C expression.
   ir::Expr number(const std::string& name, const std::string& text);
+  /// The C expression for an integer that the host knows; else empty.
+  std::string on_host(const ir::Expr& value) const;
   Object array_at(const Path& path, ir::Passing passing, int item, bool must_be_present = false);
 
   /// The entry of the nearest visible data clause that names the path or a record that it lies in, or null.
@@ -63,6 +75,7 @@ class RegionInputs : public RegionParameters {
   HostValues& values_;
   Strides strides_;
   std::map<Path, Object> objects_;
+  std::map<const Symbol*, Symbol> host_data_pointers_;  ///< What the names are in the rewritten source.
 };
 
 }  // namespace acctune::frontend::fortran

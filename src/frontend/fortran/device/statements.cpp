@@ -81,9 +81,11 @@ class StatementLowering {
         if (address.is(ir::Op::Variable) && address->type == ir::Type::Pointer)
           lowering_.cached.push_back(address->variable);
       }
+    } else if (directive::is_compute(construct.kind())) {
+      lowering_.refuse("a compute construct in a procedure that a region calls");
     } else {
-      lowering_.refuse(
-          fmt::format("the directive '{}' in a procedure that a region calls", construct.directive.name.text));
+      program_.warn(construct.line, "this directive does nothing when its procedure runs on a device");
+      lowering_.statements(construct.body());
     }
   }
 

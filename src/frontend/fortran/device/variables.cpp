@@ -60,15 +60,21 @@ Object Lowering::allocate(const std::string& name, Object model) {
               .length = model.length};
   made.type.is_polymorphic = false;
   if (made.type.category == Category::Character && !made.length) refuse("an array of strings in this place");
+  ir::Expr room = int64(1);
   for (Dimension& dimension : made.dimensions) {
     if (!dimension.extent)
       program.fail(line, fmt::format("the size of '{}' is not known", name), "name a section, as in a(1:n)");
+    // Storage is set aside at the launch, so a length that varies gets room for the longest.
+    const bool is_known =
+        dimension.extent.is(ir::Op::Constant) || (inputs != nullptr && inputs->is_known(dimension.extent));
+    const ir::Expr most = is_known ? ir::Expr() : dimension.most;
     dimension = {builder.snapshot(dimension.lower), builder.snapshot(dimension.extent)};
+    room = room * (most ? most : dimension.extent);
   }
   pack(made);
   const int alignment = alignment_of(made.type) * (made.type.category == Category::Complex ? 2 : 1);
-  made.expr = builder.storage({.name = name, .element = storage_type(made.type)}, made.count() * made.element_bytes(),
-                              alignment);
+  made.expr =
+      builder.storage({.name = name, .element = storage_type(made.type)}, room * made.element_bytes(), alignment);
   return made;
 }
 
@@ -107,7 +113,14 @@ void Lowering::declare_locals(const Scope& scope) {
     if (symbol->is_indirect()) {
       objects[{symbol}] = new_pointer(*symbol, nullptr);
     } else {
-      initialise_by_default(create({symbol}, declared(*symbol)));
+      const std::map<Path, Object> outer = objects;
+      for (const Symbol* size : module_sizes_of(*symbol)) {
+        const auto passed = sizes.find({program.linker_name(*size), size->type.kind});
+        if (passed != sizes.end()) objects[{size}] = Object::of(size->type, passed->second);
+      }
+      const Object model = declared(*symbol);
+      objects = outer;
+      initialise_by_default(create({symbol}, model));
     }
   }
   move_to(outer_line);
@@ -201,7 +214,7 @@ void Lowering::aim(const ir::Expr& descriptor, const Object& target) {
   std::vector<std::pair<std::int64_t, ir::Expr>> words = {{0, target.expr}};
   ir::Expr offset = int64(0);
   for (int dimension = 0; dimension < target.rank(); ++dimension) {
-    const auto& [lower, extent, bytes] = target.dimensions[dimension];
+    const auto& [lower, extent, bytes, most] = target.dimensions[dimension];
     const ir::Expr stride = bytes / target.element_bytes();
     offset = offset - lower * stride;
     words.insert(words.end(), {{descriptor::stride(dimension), stride},

@@ -476,8 +476,8 @@ Checked check(const std::filesystem::path& file, bool is_fixed_form, const Optio
   Run& run = runs.emplace_back(is_fixed_form, options);
   Checked checked;
   if (const std::optional<std::string> crash = run_guarded([&] { run.check(file, checked); })) {
-    const int line = run.current_line();
-    checked.problems = {{line, "Flang, which reads Fortran for acctune, crashed here: " + *crash}};
+    checked.problems = {{run.current_line(), "Flang, which reads Fortran for acctune, crashed here: " + *crash}};
+    checked.has_crashed = true;
   }
   return checked;
 }

@@ -17,6 +17,7 @@ struct Checked {
   /// Null if the file does not parse, or Flang crashed. What is wrong in it is Unsupported or faulty.
   std::unique_ptr<Tree> tree;
   std::vector<Problem> problems;
+  bool has_crashed = false;
 };
 
 /// Reads a file that has one statement on each line. If there are no problems, it also writes the module files.

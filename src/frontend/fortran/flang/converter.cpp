@@ -79,13 +79,21 @@ bool is_dummy(const semantics::Symbol& symbol) {
   return interface != nullptr && interface->isDummy();
 }
 
+/// A submodule of this file lies inside its ancestors, which come from module files.
+bool holds_source(const semantics::Scope& scope) {
+  const auto& inner = scope.children();
+  return !scope.IsModuleFile() || std::any_of(inner.begin(), inner.end(), [](const semantics::Scope& each) {
+    return each.IsSubmodule() && holds_source(each);
+  });
+}
+
 /// What a name stands for. Unlike Symbol::GetUltimate, it stops at the private copies of `do concurrent`.
-const semantics::Symbol& resolved(const semantics::Symbol& symbol) {
-  if (symbol.test(Flag::LocalityLocal) || symbol.test(Flag::LocalityLocalInit)) return symbol;
-  if (const auto* used = symbol.detailsIf<semantics::UseDetails>()) return resolved(used->symbol());
-  if (const auto* hosted = symbol.detailsIf<semantics::HostAssocDetails>()) return resolved(hosted->symbol());
-  const auto* generic = symbol.detailsIf<semantics::GenericDetails>();
-  return generic != nullptr && generic->specific() != nullptr ? resolved(*generic->specific()) : symbol;
+const semantics::Symbol* resolved(const semantics::Symbol* symbol) {
+  if (symbol->test(Flag::LocalityLocal) || symbol->test(Flag::LocalityLocalInit)) return symbol;
+  if (const auto* used = symbol->detailsIf<semantics::UseDetails>()) return resolved(&used->symbol());
+  if (const auto* hosted = symbol->detailsIf<semantics::HostAssocDetails>()) return resolved(&hosted->symbol());
+  const auto* generic = symbol->detailsIf<semantics::GenericDetails>();
+  return generic != nullptr && generic->specific() != nullptr ? resolved(generic->specific()) : symbol;
 }
 
 }  // namespace
@@ -336,7 +344,8 @@ Expr Converter::call(const evaluate::ProcedureRef& reference) {
   for (const auto& argument : reference.arguments()) {
     if (argument && argument->isAlternateReturn()) made = unsupported("an alternate return");
     const semantics::Symbol* assumed = argument ? argument->GetAssumedTypeDummy() : nullptr;
-    made.operands.push_back(assumed != nullptr ? name(assumed) : (argument ? expr(argument->UnwrapExpr()) : Expr()));
+    made.operands.emplace_back();
+    if (argument) made.operands.back() = assumed != nullptr ? name(assumed) : expr(argument->UnwrapExpr());
   }
   if (made.op != Op::Call) return made;
   if (const evaluate::SpecificIntrinsic* intrinsic = reference.proc().GetSpecificIntrinsic()) {
@@ -433,7 +442,7 @@ void Converter::describe_procedure(const semantics::Symbol& original, Symbol& ma
 }
 
 const Symbol* Converter::symbol(const semantics::Symbol& named) {
-  const semantics::Symbol& identity = resolved(named);
+  const semantics::Symbol& identity = *resolved(&named);
   const auto [entry, is_new] = symbols_.try_emplace(&identity);
   if (!is_new) return entry->second;
   Symbol& made = tree.symbols.emplace_back();
@@ -503,7 +512,7 @@ void Converter::list_names(const semantics::Scope& original) {
   for (const auto& [name, block] : original.commonBlocks())
     made.names.emplace('/' + name.ToString() + '/', symbol(*block));
   for (const semantics::Scope& inner : original.children()) {
-    if (!inner.IsModuleFile() && !inner.IsTopLevel() && !inner.IsDerivedType()) list_names(inner);
+    if (holds_source(inner) && !inner.IsTopLevel() && !inner.IsDerivedType()) list_names(inner);
   }
 }
 

@@ -52,11 +52,16 @@ std::vector<const Symbol*> entered_locals(const Program& program, const Unit& un
   walk(unit.body, [&](const Stmt& stmt) {
     if (stmt.kind == Kind::Directive && stmt.construct->kind() == directive::Kind::EnterData)
       for (const Item& item : stmt.construct->items) entered.insert(item.designator[0].symbol);
-    const bool calls_runtime =
-        stmt.kind == Kind::Call && stmt.exprs[0].op == Op::Call && stmt.exprs[0].symbol->name.starts_with("acc_");
-    if (calls_runtime && (stmt.exprs[0].symbol->name.find("copyin") != std::string::npos ||
-                          stmt.exprs[0].symbol->name.find("create") != std::string::npos))
-      entered.insert(root_of(stmt.exprs[0][0]));
+    // By its text, since the specific procedures of the openacc module have other names.
+    const std::string text =
+        stmt.line > 0 && stmt.kind != Kind::If ? normalised(program.statement(stmt.line).text) : "";
+    const size_t call = text.find("callacc_");
+    const size_t open = text.find('(', call);
+    if (open == std::string::npos) return;
+    const std::string routine = text.substr(call, open - call);
+    const auto first = text.begin() + static_cast<std::ptrdiff_t>(open) + 1;
+    if (routine.find("copyin") != std::string::npos || routine.find("create") != std::string::npos)
+      entered.insert(find_name(stmt.scope, {first, std::find_if_not(first, text.end(), is_name_letter)}));
   });
   std::vector<const Symbol*> locals;
   for (const auto& [name, symbol] : unit.scope->names) {

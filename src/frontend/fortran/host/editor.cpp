@@ -39,42 +39,52 @@ void Editor::insert_after(int line, const Lines& lines) {
 
 void Editor::replace(int line, std::string text) { edits_[line].text = std::move(text); }
 
+std::string Editor::text(int line) const {
+  const auto found = edits_.find(line);
+  return found != edits_.end() ? found->second.text.value_or(program_.statement(line).text)
+                               : program_.statement(line).text;
+}
+
 void Editor::insert_before_action(const Stmt& action, const Lines& lines) {
-  const std::string& text = program_.statement(action.line).text;
-  const size_t offset = action_offset(text);
+  const std::string whole = text(action.line);
+  const size_t offset = action_offset(whole);
   if (offset == 0) {
     insert_before(action.line, lines);
     return;
   }
   Edit& edit = edits_[action.line];
-  if (!edit.text) {
-    edit.text = text.substr(0, offset) + " then";
-    edit.after.insert(edit.after.begin(), {text.substr(offset), "end if"});
+  if (edit.action.empty()) {
+    edit.text = whole.substr(0, offset) + " then";
+    edit.action = {whole.substr(offset), "end if"};
   }
-  edit.after.insert(std::ranges::find(edit.after, text.substr(offset)), lines.begin(), lines.end());
+  edit.action.insert(edit.action.end() - 2, lines.begin(), lines.end());
 }
 
 void Editor::close_loop(const Stmt& loop) {
   const int last = last_line(loop);
   if (loop.end_line != 0 || !edits_.contains(last)) return;
-  std::string text = program_.statement(loop.line).text;
-  const size_t label = text.find_first_of("oO", loop.name.empty() ? 0 : text.find(':')) + 1;
-  size_t end = std::min(text.find_first_not_of(" \t0123456789", label), text.size());
-  if (text[end] == ',') ++end;
-  replace(loop.line, text.replace(label, end - label, " "));
+  std::string header = text(loop.line);
+  const size_t label = header.find_first_of("oO", loop.name.empty() ? 0 : header.find(':')) + 1;
+  size_t end = std::min(header.find_first_not_of(" \t0123456789", label), header.size());
+  if (header[end] == ',') ++end;
+  replace(loop.line, header.replace(label, end - label, " "));
   if (normalised(program_.statement(last).text) == "enddo" + loop.name) replace(last, "continue");
   insert_after(last, {"end do " + loop.name});
 }
 
 std::string Editor::render() const {
   const directive::SourceForm form = program_.source().layout.form;
-  std::string text;
+  std::string source;
   Position next;
   int line = 0;
+  // A main program may begin with its first executable statement.
+  if (edits_.contains(0))
+    for (const std::string& added : edits_.at(0).after) source += write_statement(form, "", added);
   for (const directive::FortranStatement& statement : program_.source().statements) {
     const auto write = [&](const std::string& written) {
-      if (next.file != statement.begin.file || next.line != statement.begin.line) text += line_marker(statement.begin);
-      text += written;
+      if (next.file != statement.begin.file || next.line != statement.begin.line)
+        source += line_marker(statement.begin);
+      source += written;
       next = {statement.begin.file, statement.begin.line + 1};
     };
     const auto found = edits_.find(++line);
@@ -85,9 +95,10 @@ std::string Editor::render() const {
     if (statement.kind == directive::LineKind::Foreign) write(statement.text + '\n');
     if (statement.kind == directive::LineKind::Code)
       write(write_statement(form, label, edit.text.value_or(statement.text)));
+    for (const std::string& added : edit.action) write(write_statement(form, "", added));
     for (const std::string& added : edit.after) write(write_statement(form, "", added));
   }
-  return text;
+  return source;
 }
 
 }  // namespace acctune::frontend::fortran

@@ -20,6 +20,8 @@ class Editor {
   /// Call it after editing a loop's body. If the loop ends at a label, and there are edits there, it gets an `end do`.
   void close_loop(const Stmt& loop);
 
+  /// The statement as it is now.
+  std::string text(int line) const;
   bool has_edits() const { return !edits_.empty(); }
   /// The source without its directives, with line markers.
   std::string render() const;
@@ -28,6 +30,7 @@ class Editor {
   struct Edit {
     Lines before;
     std::optional<std::string> text;
+    Lines action;  ///< What a one-line `if` held, once that has become a construct.
     Lines after;
   };
 

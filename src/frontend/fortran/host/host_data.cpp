@@ -21,9 +21,36 @@ std::string type_text(const Type& type, const std::string& bytes, const Scope* s
   return to_string(type);
 }
 
+/// Where the designator ends if it begins at `first`, in any case and with any blanks; else 0.
+size_t match(const std::string& text, size_t first, const std::string& designator) {
+  if (first > 0 && (is_name_letter(text[first - 1]) || normalised(text.substr(0, first)).ends_with('%'))) return 0;
+  size_t end = first;
+  while (end < text.size() && text[first] != ' ' &&
+         normalised(text.substr(first, end - first)).size() < designator.size())
+    ++end;
+  const bool is_whole = end == text.size() || !is_name_letter(text[end]);
+  return is_whole && normalised(text.substr(first, end - first)) == designator ? end : 0;
+}
+
+void replace_uses(const Construct& construct, const std::string& designator, const std::string& name, Editor& editor) {
+  int region_end = 0;
+  walk(construct.body(), [&](const Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::Directive && stmt.construct->region() == stmt.construct) region_end = last_line(stmt);
+    if (stmt.line <= region_end || stmt.kind == Stmt::Kind::Directive) return;
+    std::string text = editor.text(stmt.line);
+    for (size_t next = 0; next < text.size(); ++next) {
+      if (text[next] == '"' || text[next] == '\'') {
+        next = std::min(text.find(text[next], next + 1), text.size());
+      } else if (const size_t end = match(text, next, designator)) {
+        editor.replace(stmt.line, text.replace(next, end - next, name));
+      }
+    }
+  });
+}
+
 }  // namespace
 
-Lines open_host_data(const Program& program, const Construct& construct, Companion& companion) {
+Lines open_host_data(const Program& program, const Construct& construct, Editor& editor, Companion& companion) {
   const Visit visit = companion.new_visit();
   const std::string site = companion.add_site(construct.line, construct.unit);
   HostValues values(construct.scope);
@@ -34,13 +61,14 @@ Lines open_host_data(const Program& program, const Construct& construct, Compani
                         "intrinsic transfer"};
   Lines statements;
   for (const Item& item : construct.items) {
-    const auto& [symbol, name, element] = item.designator.back();
-    if (item.designator.size() > 1 || symbol->type.is_polymorphic) {
-      program.fail(construct.line,
-                   fmt::format("'use_device' takes variables that are not polymorphic, which '{}' is not",
-                               item.variable->whole.text),
-                   "give it a name with 'associate', and use that");
-    }
+    const auto& [symbol, written, element] = item.designator.back();
+    if (symbol->type.is_polymorphic)
+      program.fail(construct.line, fmt::format("'use_device' cannot take the polymorphic '{}'", written));
+    // A pointer can hide a variable, but has to be written in place of a component.
+    const std::string name = item.designator.size() == 1
+                                 ? written
+                                 : fmt::format("acctune_device_{}_{}", visit.number, &item - construct.items.data());
+    if (name != written) replace_uses(construct, written, name, editor);
     const HostData data = values.data(item.designator);
     std::string inside = kNull;
     for (size_t dimension = 0; dimension < item.variable->subscripts.size(); ++dimension) {
@@ -55,7 +83,7 @@ Lines open_host_data(const Program& program, const Construct& construct, Compani
       lookups += fmt::format("  v[0] |= !({});\n", data.is_contiguous);
     }
     lookups += fmt::format("  {0} = (long)acctune_use_device({1}, {2}, (void*){0}, {3}, {4:d});\n", data.base, site,
-                           string_literal(name), inside, construct.directive.has(directive::ClauseKind::IfPresent));
+                           string_literal(written), inside, construct.directive.has(directive::ClauseKind::IfPresent));
     Lines extents;
     Lines lowers;
     for (size_t dimension = 0; dimension < data.lower.size(); ++dimension) {

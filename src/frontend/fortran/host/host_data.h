@@ -5,6 +5,6 @@
 namespace acctune::frontend::fortran {
 
 /// Opens two blocks, in which each variable of `use_device` is a pointer to its data on the device.
-Lines open_host_data(const Program& program, const Construct& construct, Companion& companion);
+Lines open_host_data(const Program& program, const Construct& construct, Editor& editor, Companion& companion);
 
 }  // namespace acctune::frontend::fortran

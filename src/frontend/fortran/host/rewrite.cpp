@@ -7,6 +7,7 @@
 
 #include "acctune/abi.h"
 #include "frontend/fortran/host/allocations.h"
+#include "frontend/fortran/host/declarations.h"
 #include "frontend/fortran/host/host_data.h"
 #include "frontend/fortran/host/items.h"
 #include "frontend/fortran/layout.h"
@@ -39,7 +40,7 @@ class Rewriter {
     for (const Construct& construct : program_.constructs())
       if (construct.kind() == Kind::Declare) declare_statics(construct);
     for (const Unit& unit : program_.tree().units) rewrite(unit);
-    if (editor_.has_edits()) declare_externals();
+    complete_declarations(program_, editor_);
   }
 
  private:
@@ -92,34 +93,6 @@ class Rewriter {
     open_.pop_back();
   }
 
-  /// In a block, gfortran takes a function for a variable if its declaration gives only a type.
-  void declare_externals() {
-    std::set<std::string> called;
-    const auto note_calls = [&](const Expr& root) {
-      walk(root, [&](const Expr& expr) {
-        if (expr.op == Op::Call && !expr.symbol->has_interface) called.insert(expr.symbol->name);
-      });
-    };
-    for (const Unit& unit : program_.tree().units) {
-      walk(unit.body, [&](const Stmt& stmt) {
-        for_each_expr(stmt, note_calls);
-        std::ranges::for_each(stmt.reads, note_calls);
-      });
-    }
-    for (const Unit& unit : program_.tree().units) {
-      const auto first = std::ranges::find_if(unit.body, [](const Stmt& stmt) { return stmt.line > 0; });
-      const int end = first != unit.body.end() ? first->line : unit.body_end;
-      for (const auto& [name, symbol] : unit.scope->names) {
-        bool needs_it = called.contains(name) && symbol->role == Role::Procedure && !symbol->has_interface &&
-                        symbol->owner == unit.scope && symbol->line < end;
-        for (int line = std::max(unit.scope->first_line, 1); needs_it && line < end; ++line)
-          needs_it = !program_.spells(line, name) ||
-                     (!program_.spells(line, "external") && !program_.spells(line, "procedure"));
-        if (needs_it) editor_.insert_after(end - 1, {"external " + name});
-      }
-    }
-  }
-
   void rewrite(const Block& block) {
     for (const Stmt& stmt : block) {
       if (stmt.kind == Stmt::Kind::Directive) {
@@ -167,7 +140,7 @@ class Rewriter {
       rewrite(construct.body());
       close_region();
     } else if (kind == Kind::HostData) {
-      editor_.insert_before(construct.line, open_host_data(program_, construct, companion_));
+      editor_.insert_before(construct.line, open_host_data(program_, construct, editor_, companion_));
       rewrite(construct.body());
       editor_.insert_after(last, {"end block", "end block"});
     } else if (kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache) {
@@ -244,6 +217,10 @@ class Rewriter {
       launch = fmt::format("if ({}) {} else {}", launches.is_usual, launch,
                            launch_region(call, *launches.strided, site_of(construct)));
     std::string text = fmt::format("  int {0} = 0;\n{1}  v[0] = {0};\n", call.name("done"), guarded(directive, launch));
+    // After the launch, since the host can do these things.
+    for (const auto& [condition, reason] : launches.obstacles)
+      text += fmt::format("  if (v[0] && ({})) acctune_fail({}, {}, \"Allocate it with its shape first.\");\n",
+                          condition, site_of(construct), string_literal(reason));
     Lines closing = {"end if", "end block"};
     const bool saves = !launches.usual.saved.empty();
     if (saves) {

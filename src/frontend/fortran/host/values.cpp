@@ -10,8 +10,6 @@
 namespace acctune::frontend::fortran {
 namespace {
 
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
 /// Passes each name in the text through `rename`, with the character before it.
 std::string with_names(const std::string& text, const std::function<std::string(char, const std::string&)>& rename) {
   std::string made;

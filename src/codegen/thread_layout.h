@@ -16,10 +16,10 @@ constexpr int kWarp = 32;
 
 struct NestLayout {
   const ir::Nest* nest = nullptr;
-  int last_loop = 0;  ///< The innermost in the source.
-  int teams = 1;      ///< The iterations that run at once.
-  int body_team = 1;  ///< The threads that share each.
-  int work = 1;       ///< The iterations of a tile that each team runs, apart from a march.
+  int last_loop = 0;         ///< The innermost in the source.
+  int teams = 1;             ///< The iterations that run at once.
+  int body_team = 1;         ///< The threads that share each.
+  int work = 1;              ///< The iterations of a tile that each team runs, apart from a march.
   bool interleaves = false;  ///< Otherwise it runs them one by one.
   bool has_gangs = false;
   const ir::Axis* marching = nullptr;

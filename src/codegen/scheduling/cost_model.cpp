@@ -26,10 +26,10 @@ constexpr double kRegistersPerProcessor = 65536;
 
 /// What one gang does for one tile.
 struct Load {
-  double tags = 0;     ///< Per warp.
-  double sectors = 0;  ///< Moved between the cache levels.
-  double uncached_sectors = 0;  ///< The same if the first level kept nothing.
-  double cached_lines = 0;      ///< What it must hold for that.
+  double tags = 0;                 ///< Per warp.
+  double sectors = 0;              ///< Moved between the cache levels.
+  double uncached_sectors = 0;     ///< The same if the first level kept nothing.
+  double cached_lines = 0;         ///< What it must hold for that.
   std::vector<double> addressing;  ///< By loop: the instructions of an iteration that interleaving can share.
   std::vector<bool> waits_in;
   bool folds = false;
@@ -83,7 +83,10 @@ double scattering(const LoopTree& tree, const Spread& spread, const Stream& stre
   const int loop = stream.loops[k];
   constexpr double kWastedBytes = 64;
   const double run = spread.tile[loop];
-  return run >= tree.trips(loop) || run == 1 || tree.situation.shape[loop] == ir::kUnknownTrips || spread.staged.contains(loop) ? 1 : 1 + kWastedBytes / (run * stream.size);
+  return run >= tree.trips(loop) || run == 1 || tree.situation.shape[loop] == ir::kUnknownTrips ||
+                 spread.staged.contains(loop)
+             ? 1
+             : 1 + kWastedBytes / (run * stream.size);
 }
 
 double compulsory_bytes(const LoopTree& tree, const Spread& spread, const std::vector<Stream>& streams) {
@@ -93,7 +96,8 @@ double compulsory_bytes(const LoopTree& tree, const Spread& spread, const std::v
   double bytes = 0;
   for (const Stream& stream : streams) {
     // What data scatters is taken to lie in the cache.
-    if (std::ranges::max(stream.strides) < kScattered) bytes += kSector * stream.footprint(all, kSector, true) * scattering(tree, spread, stream);
+    if (std::ranges::max(stream.strides) < kScattered)
+      bytes += kSector * stream.footprint(all, kSector, true) * scattering(tree, spread, stream);
   }
   return bytes;
 }
@@ -122,12 +126,15 @@ Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, c
     const int id = loop.header.id;
     const double steps = spread.steps[id];
     double interleaved = 1;
-    for (int outer = id; outer != analysis::kNoLoop; outer = tree.loops[outer].parent) interleaved *= spread.work[outer];
+    for (int outer = id; outer != analysis::kNoLoop; outer = tree.loops[outer].parent)
+      interleaved *= spread.work[outer];
     // Interleaved iterations share their loop control and much of their addressing, but none of their arithmetic.
     const double sharable = std::min(load.addressing[id], loop.operations);
-    thread.instructions += steps * (loop.operations - sharable * (1 - 1 / std::sqrt(interleaved))) * (schedule.folds ? 0.9 : 1);
+    thread.instructions +=
+        steps * (loop.operations - sharable * (1 - 1 / std::sqrt(interleaved))) * (schedule.folds ? 0.9 : 1);
     // Values that live across an inner loop must fit. Loads in flight only make the compiler issue fewer at once.
-    const bool is_inner = loop.parent != analysis::kNoLoop && steps > spread.steps[loop.parent] && spread.steps[loop.parent] > 0;
+    const bool is_inner =
+        loop.parent != analysis::kNoLoop && steps > spread.steps[loop.parent] && spread.steps[loop.parent] > 0;
     const double each = is_inner ? 1.5 * std::max<double>(1, loop.header.reductions.size()) : std::sqrt(sharable);
     const double wanted = kFewestRegisters + interleaved * each;
     if (is_inner) thread.spilling = std::max(thread.spilling, wanted / limit);
@@ -144,7 +151,9 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, target);
   const Spread spread = spread_of(tree, layout);
   const double warps = divide_up(layout.threads, kWarp);
-  Load load{.addressing = std::vector<double>(tree.loops.size(), 1), .waits_in = std::vector<bool>(tree.loops.size()), .folds = schedule.folds};
+  Load load{.addressing = std::vector<double>(tree.loops.size(), 1),
+            .waits_in = std::vector<bool>(tree.loops.size()),
+            .folds = schedule.folds};
   for (const Stream& stream : streams) add_stream(tree, spread, stream, warps, load);
 
   const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, schedule, warps * kWarp);

@@ -13,8 +13,8 @@ constexpr double kJoiningParts = 2100;
 class Spreader {
  public:
   Spreader(const LoopTree& tree, const ThreadLayout& layout) : tree_(tree), layout_(layout) {
-    for (auto* values :
-         {&spread.warp, &spread.tile, &spread.items, &spread.work, &spread.width, &spread.steps, &spread.ahead, &spread.run})
+    for (auto* values : {&spread.warp, &spread.tile, &spread.items, &spread.work, &spread.width, &spread.steps,
+                         &spread.ahead, &spread.run})
       values->assign(tree.loops.size(), 1);
     for (const int loop : tree.situation.kernel.analysis->outermost) visit(loop, 1, 1);
   }

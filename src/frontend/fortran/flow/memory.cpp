@@ -27,7 +27,8 @@ void Memory::find_captured() {
   for (const Unit& unit : program.tree().units) {
     if (unit.scope->symbol == nullptr || !is_internal(*unit.scope->symbol)) continue;
     for (const auto& [name, symbol] : unit.scope->parent->names) {
-      if (symbol->is_target && symbol->owner == unit.scope->parent) captured_.insert(symbol);  // It may be in a namelist.
+      if (symbol->is_target && symbol->owner == unit.scope->parent)
+        captured_.insert(symbol);  // It may be in a namelist.
     }
     for (int line = unit.line; line <= unit.end_line; ++line) {
       for (const Symbol* symbol : symbols_in(program, line, unit.scope->parent)) {

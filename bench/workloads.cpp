@@ -36,6 +36,15 @@ constexpr auto kWorkloads = std::to_array<Workload>({
     {"masked_logsum"},
     {"cg_first_port"},
     {"small_launches"},
+    {"odd_convolution"},
+    {"wave_doubles"},
+    {"particle_structs"},
+    {"triangular"},
+    {"batched_matrices"},
+    {"histogram"},
+    {"column_physics"},
+    {"jacobi_fortran"},
+    {"cg_first_port_fortran"},
 });
 
 fs::path sources() { return cli::presets_folder().parent_path() / "workloads"; }
@@ -74,9 +83,12 @@ using Timer = std::function<Microseconds()>;
 Timer prepare_program(const Workload& workload, Version version) {
   const fs::path folder = folder_for(workload.name);
   fs::path source = sources() / fmt::format("{}.c", workload.name);
+  const bool is_fortran = !fs::exists(source);
+  if (is_fortran) source.replace_extension(".f90");
   if (version != Version::Untuned) tune_once(source, folder);
   if (version == Version::Directives) source = folder / "acctune-out/tuned" / source.filename();
-  must_run({.arguments = {acctune(), "cc", "-O2", "-I", sources(), source, "-o", folder / "program", "-lm"}});
+  must_run({.arguments = {acctune(), is_fortran ? "fc" : "cc", "-O2", "-I", sources(), source, "-o", "program", "-lm"},
+            .folder = folder});
 
   const Command program = {.arguments = {folder / "program"},
                            .environment = {{"ACCTUNE_DB", version == Version::Tuned ? folder / "acctune.db" : ""}}};

@@ -48,6 +48,10 @@ INSTANTIATE_TEST_SUITE_P(AtFullSize, Case,
                          testing::Combine(testing::Values(Device::Gpu),
                                           testing::ValuesIn(programs_in("bench/workloads"))),
                          name_of);
+INSTANTIATE_TEST_SUITE_P(Large, Case,
+                         testing::Combine(testing::Values(Device::Gpu),
+                                          testing::ValuesIn(programs_in("tests/programs/large"))),
+                         name_of);
 
 using Fault = SampleTest;
 

@@ -97,6 +97,34 @@ end program
             "13 F\n");
 }
 
+TEST_F(Fortran, AProcedureWithADeclareDirectiveMayBeginWithALabelOrALoop) {
+  EXPECT_EQ(output_of(R"(use openacc
+integer :: cell(2) = 0
+call again(cell)
+call fill(cell)
+print '(2i2, l2)', cell, acc_is_present(cell)
+contains
+subroutine again(a)
+  integer :: a(2)
+  !$acc declare copyin(a)
+1 a(1) = a(1) + 1
+  if (a(1) < 3) go to 1
+end subroutine
+subroutine fill(a)
+  integer :: a(2), b(2)
+  !$acc declare create(b)
+  b = 4
+  !$acc serial
+  b(2) = 5
+  a(2) = b(2)
+  !$acc end serial
+end subroutine
+end
+)",
+                      {"-w"}),
+            " 3 5 F\n");
+}
+
 TEST_F(Fortran, ImplicitlyDeclaredVariablesOutliveTheConstructThatFirstNamesThem) {
   EXPECT_EQ(output_of(R"(!$acc data copy(total)
 total = 6
@@ -300,7 +328,7 @@ TEST_F(Fortran, FlagsChangeDefaultKindsAndOpenMpStillRuns) {
   EXPECT_EQ(output_of(R"(program main
   real :: totals(2), total
   integer :: thread, i
-  !$omp parallel do num_threads(2) default(none) shared(totals) private(total)
+  !$omp parallel do num_threads(2) default(none) shared(totals) private(total, i)
   do thread = 1, 2
     total = 0
     !$omp simd reduction(+:total)

@@ -15,10 +15,10 @@ program expressions
   real(8) :: square, t
   square(t) = t*t + k
 
-  !$acc parallel loop
+  !$acc parallel loop private(word)
   do i = 1, n
     k = 5*i - 17
-    x = 0.7d0*k + 0.05d0
+    x = 0.7d0*k + 0.0537d0
     single = real(x)
     z = cmplx(x, i, 8)
     tiny_one = int(k, 1)

@@ -37,6 +37,14 @@ void Editor::insert_after(int line, const Lines& lines) {
   std::ranges::copy(lines, std::back_inserter(edits_[line].after));
 }
 
+void Editor::insert_prologue(int line, const Lines& lines) {
+  std::ranges::copy(lines, std::back_inserter(edits_[line].prologue));
+}
+
+void Editor::insert_epilogue(int line, const Lines& lines) {
+  std::ranges::copy(lines, std::back_inserter(edits_[line].epilogue));
+}
+
 void Editor::replace(int line, std::string text) { edits_[line].text = std::move(text); }
 
 std::string Editor::text(int line) const {
@@ -91,12 +99,13 @@ std::string Editor::render() const {
     const Edit edit = found != edits_.end() ? found->second : Edit();
     std::string label = statement.label;
     if (!edit.before.empty() && !label.empty()) write(write_statement(form, std::exchange(label, {}), "continue"));
+    for (const std::string& added : edit.prologue) write(write_statement(form, "", added));
     for (const std::string& added : edit.before) write(write_statement(form, "", added));
     if (statement.kind == directive::LineKind::Foreign) write(statement.text + '\n');
     if (statement.kind == directive::LineKind::Code)
       write(write_statement(form, label, edit.text.value_or(statement.text)));
-    for (const std::string& added : edit.action) write(write_statement(form, "", added));
-    for (const std::string& added : edit.after) write(write_statement(form, "", added));
+    for (const Lines* lines : {&edit.action, &edit.after, &edit.epilogue})
+      for (const std::string& added : *lines) write(write_statement(form, "", added));
   }
   return source;
 }

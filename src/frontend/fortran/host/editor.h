@@ -14,6 +14,9 @@ class Editor {
   /// Each comes after what was put in that place earlier. What goes before a statement takes over its label.
   void insert_before(int line, const Lines& lines);
   void insert_after(int line, const Lines& lines);
+  /// What opens and closes a whole procedure's body: outside all other edits there, and outside the statement's label.
+  void insert_prologue(int line, const Lines& lines);
+  void insert_epilogue(int line, const Lines& lines);
   void replace(int line, std::string text);
   /// Before the statement that a one-line `if` holds, or else before the statement itself.
   void insert_before_action(const Stmt& action, const Lines& lines);
@@ -28,10 +31,12 @@ class Editor {
 
  private:
   struct Edit {
+    Lines prologue;
     Lines before;
     std::optional<std::string> text;
     Lines action;  ///< What a one-line `if` held, once that has become a construct.
     Lines after;
+    Lines epilogue;
   };
 
   const Program& program_;

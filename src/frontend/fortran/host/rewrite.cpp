@@ -79,18 +79,18 @@ class Rewriter {
     if (!forgetting.empty()) open_.push_back({unit.line, unit.body_end - 1, forgetting});
     for (const Construct& construct : program_.constructs()) {
       if (can_declare && construct.unit == &unit && construct.kind() == Kind::Declare)
-        editor_.insert_before(first->line, open_data(construct, unit.line, unit.body_end - 1));
+        editor_.insert_prologue(first->line, open_data(construct, unit.line, unit.body_end - 1));
     }
     rewrite(unit.body);
     // A jump to the label of `end` has ended the regions for itself.
-    while (!open_.empty()) close_region();
+    while (!open_.empty()) editor_.insert_epilogue(unit.body_end - 1, close_region());
   }
 
-  void close_region() {
-    const Open& region = open_.back();
-    editor_.insert_after(region.last_line, region.ending);
-    if (region.is_block) editor_.insert_after(region.last_line, {"end block"});
+  Lines close_region() {
+    Lines lines = std::move(open_.back().ending);
+    if (open_.back().is_block) lines.emplace_back("end block");
     open_.pop_back();
+    return lines;
   }
 
   void rewrite(const Block& block) {
@@ -138,7 +138,7 @@ class Rewriter {
     } else if (kind == Kind::Data) {
       editor_.insert_before(construct.line, open_data(construct, construct.line, last));
       rewrite(construct.body());
-      close_region();
+      editor_.insert_after(last, close_region());
     } else if (kind == Kind::HostData) {
       editor_.insert_before(construct.line, open_host_data(program_, construct, editor_, companion_));
       rewrite(construct.body());

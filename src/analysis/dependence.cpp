@@ -186,16 +186,6 @@ bool can_pass(const AccessMap& map, const Dimensions& dimensions) {
   return !variables.empty() || are_apart(dimensions, Ranges(map, {}));
 }
 
-/// A guard that could pass only for a very short loop would hide a real dependence from the user.
-std::optional<Dimensions> separate_by_offset(const AccessMap& map, int loop, const Access& first,
-                                             const Access& second) {
-  constexpr std::int64_t kModestSize = 8;
-  Dimensions dimensions = split_dimensions(map, loop, first, second, Splitting::ByOffset);
-  const bool is_plausible =
-      first.row == second.row && are_apart(dimensions, Ranges(map, [](ir::VariableId) { return kModestSize; }));
-  return is_plausible ? std::optional(std::move(dimensions)) : std::nullopt;
-}
-
 /// A quick test for accesses that move alike, and lie further apart than the first few iterations could bring them.
 bool lie_far_apart(const AccessMap& map, int loop, const Access& first, const Access& second) {
   const auto distance = (first.offset - second.offset).as_constant();
@@ -211,6 +201,17 @@ bool lie_far_apart(const AccessMap& map, int loop, const Access& first, const Ac
     reach += std::abs(static_cast<double>(coefficient) * static_cast<double>(span.value_or(kFewIterations)));
   }
   return std::abs(static_cast<double>(*distance)) >= reach;
+}
+
+/// A guard that could pass only for a very short loop would hide a real dependence from the user.
+std::optional<Dimensions> separate_by_offset(const AccessMap& map, int loop, const Access& first,
+                                             const Access& second) {
+  constexpr std::int64_t kModestSize = 8;
+  if ((first.offset - second.offset).as_constant() && !lie_far_apart(map, loop, first, second)) return std::nullopt;
+  Dimensions dimensions = split_dimensions(map, loop, first, second, Splitting::ByOffset);
+  const bool is_plausible =
+      first.row == second.row && are_apart(dimensions, Ranges(map, [](ir::VariableId) { return kModestSize; }));
+  return is_plausible ? std::optional(std::move(dimensions)) : std::nullopt;
 }
 
 class Prover {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 #include <utility>
 
 #include "directive/scanner.h"
@@ -53,7 +54,7 @@ size_t hollerith_length(std::string_view text) {
 bool splits_word(std::string_view left, std::string_view right) {
   if (std::ranges::count(left, '(') > std::ranges::count(left, ')')) return true;
   const std::string word =
-      lower_case(std::string(std::find_if_not(left.rbegin(), left.rend(), is_in_name).base(), left.end()) +
+      lower_case(std::string(std::ranges::find_if_not(std::views::reverse(left), is_in_name).base(), left.end()) +
                  std::string(right.begin(), std::ranges::find_if_not(right, is_in_name)));
   const auto is_word = [&](const auto& known) { return known.name.substr(0, known.name.find(' ')) == word; };
   return word == "end" || std::ranges::any_of(clause_words(), is_word) ||

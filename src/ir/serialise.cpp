@@ -159,7 +159,8 @@ bool has_its_operands(const Node& node) {
   if (node.op == Op::Address) return count % 3 == 1;
   if (node.op == Op::Select) return count == 3;
   if (node.op == Op::Math || node.op == Op::Intrinsic) return true;
-  return count == ((node.op >= Op::Add && node.op <= Op::Or) || node.op == Op::MakeComplex ? 2 : 1);
+  const bool is_binary = (node.op >= Op::Add && node.op <= Op::Or) || node.op == Op::MakeComplex;
+  return count == (is_binary ? 2U : 1U);
 }
 
 class Reader {

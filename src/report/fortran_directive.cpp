@@ -61,6 +61,10 @@ size_t break_point(std::string_view text, size_t room) {
   return text.size();
 }
 
+bool touch(std::string_view left, std::string_view right) {
+  return !left.ends_with(' ') && !right.starts_with(' ') && !right.starts_with('\t');
+}
+
 }  // namespace
 
 std::shared_ptr<const FortranDirective> FortranDirective::read(const SourceText& text, int number) {
@@ -140,7 +144,7 @@ std::string FortranDirective::write_line(const Line& line, std::string prefix, s
   std::string written;
   while (true) {
     // Only fixed form may have text right behind the first sentinel's column.
-    if (!text.starts_with(' ') && !text.starts_with('\t') && !prefix.ends_with(' ') && text != line.text) prefix += ' ';
+    if (touch(prefix, text) && text != line.text) prefix += ' ';
     const bool fits = prefix.size() + text.size() + (is_last ? 0 : mark.size()) <= columns;
     const size_t length =
         fits ? text.size() : break_point(text, columns - std::min(columns, prefix.size() + mark.size()));
@@ -150,11 +154,12 @@ std::string FortranDirective::write_line(const Line& line, std::string prefix, s
     if (goes_on) row += mark;
     const std::string beyond = serves_both_forms ? std::string(goes_on ? 1 : 0, '&') : line.beyond;
     if (!beyond.empty()) row.append(columns - std::min(columns, row.size()), ' ').append(beyond);
-    if (text.empty())
-      return written.append(row).append(line.comment.empty() ? "" : " ").append(line.comment).append(line.ending);
-    written.append(row).append(ending.empty() ? "\n" : ending);
+    written += row;
+    if (text.empty()) break;
+    written += ending.empty() ? "\n" : ending;
     prefix = continuation_prefix();
   }
+  return written.append(line.comment.empty() ? "" : " ").append(line.comment).append(line.ending);
 }
 
 std::string FortranDirective::with_body(std::string_view body) const {

@@ -16,17 +16,22 @@ struct Knob {
   bool counts_threads() const { return size == &ir::Axis::lanes || size == &ir::Axis::workers; }
 };
 
+std::vector<int ir::Axis::*> sizes_to_change(const ir::Axis& axis) {
+  std::vector<int ir::Axis::*> sizes;
+  if (axis.is_parallel()) sizes.push_back(axis.lanes > 1 ? &ir::Axis::lanes : &ir::Axis::workers);
+  if (axis.gang) sizes.push_back(&ir::Axis::work);
+  if (axis.unroll > 0) sizes.push_back(&ir::Axis::unroll);
+  if (axis.stage > 0 && axis.tile() == 1) sizes.push_back(&ir::Axis::stage);
+  if (axis.split > 1) sizes.push_back(&ir::Axis::split);
+  if (axis.lanes > 1 && axis.work > 1) sizes.push_back(&ir::Axis::width);
+  return sizes;
+}
+
 std::vector<Knob> knobs_of(const ir::Schedule& schedule) {
   std::vector<Knob> knobs;
   for (size_t nest = 0; nest < schedule.nests.size(); ++nest) {
     for (size_t index = 0; index < schedule.nests[nest].axes.size(); ++index) {
-      const ir::Axis& axis = schedule.nests[nest].axes[index];
-      if (axis.is_parallel()) knobs.push_back({nest, index, axis.lanes > 1 ? &ir::Axis::lanes : &ir::Axis::workers});
-      if (axis.gang) knobs.push_back({nest, index, &ir::Axis::work});
-      if (axis.unroll > 0) knobs.push_back({nest, index, &ir::Axis::unroll});
-      if (axis.stage > 0 && axis.tile() == 1) knobs.push_back({nest, index, &ir::Axis::stage});
-      if (axis.split > 1) knobs.push_back({nest, index, &ir::Axis::split});
-      if (axis.lanes > 1 && axis.work > 1) knobs.push_back({nest, index, &ir::Axis::width});
+      for (const auto size : sizes_to_change(schedule.nests[nest].axes[index])) knobs.push_back({nest, index, size});
     }
   }
   return knobs;

@@ -26,7 +26,7 @@ bool check_round_trip(std::string_view bytes, const Reprint& reprint) {
     return false;
   }
   if (const std::string again = reprint(printed); again != printed)
-    throw std::logic_error(fmt::format("\"{}\" is read back as \"{}\"", printed, again));
+    throw std::logic_error(fmt::format("'{}' is read back as '{}'", printed, again));
   return true;
 }
 
@@ -81,8 +81,8 @@ ir::host::Summary sample_summary() {
 FuzzedParser directive_parser() {
   return {check_directive,
           {"parallel loop gang(static:*, num:n) vector(32) collapse(force:2) reduction(+:s, t[0:2]) private(x)",
-           "data copyin(readonly: a[0:n][i ? 1 : 2:m], s->p[:n]) create(zero: ns::b) if(n > 0) async(1) wait(devnum: "
-           "0: queues: 1, 2)",
+           "data copyin(readonly: a[0:n][i ? 1 : 2:m], s->p[:n]) create(zero: ns::b) if(n > 0)",
+           "enter data create(a) async(1) wait(devnum: 0: queues: 1, 2)",
            "kernels loop tile(8, *) device_type(nvidia) independent", "routine(f) seq bind(\"g\") nohost",
            "update self(a%b(1:n, :), /common/) if_present", "end parallel loop", "atomic capture", "cache(a[i-1:3])",
            "set device_type(nvidia) device_num(1)", "wait(1) async"}};

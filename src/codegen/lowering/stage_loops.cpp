@@ -91,9 +91,9 @@ class Stager {
 }  // namespace
 
 /// Barriers may stand only where all threads come equally often.
-void stage_loops(Lowering& lowering, ir::Block& block, const std::vector<TileAxis>& axes,
+void stage_loops(Lowering& lowering, ir::Block& body, const std::vector<TileAxis>& axes,
                  const ir::VariableSet& varying) {
-  for (ir::Stmt& stmt : block) {
+  for (ir::Stmt& stmt : body) {
     bool is_uniform = true;
     ir::for_each_expr(stmt, [&](const Expr& expr) {
       is_uniform = is_uniform && !ir::mentions_any(expr, varying) && !ir::contains(expr, Op::Load);

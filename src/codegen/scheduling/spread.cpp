@@ -65,28 +65,32 @@ class Spreader {
     }
     double divisions = 0;
     for (size_t k = 0; k < axes.size(); ++k) {
-      const ir::Axis& axis = axes[k];
-      double total = 1;
-      for (const int loop : axis.loops) total *= tree_.trips(loop);
-      total = std::ceil(total / axis.split);
-      spread.gangs *= axis.split;
-      if (axis.split > 1) spread.waits += kJoiningParts;
-      if (axis.stage > 0) spread.staged.insert(axis.loops.back());
-      if (layout.interleaves || axis.marches) spread.run[axis.loops.back()] = axis.lanes > 1 ? axis.width : axis.work;
-      if (axis.marches && layout.is_plain()) spread.run[axis.loops.back()] = total;
-
-      cover(axis, in_warp[k] * axis.width, spread.warp);
-      spread.width[axis.loops.back()] = layout.interleaves ? axis.width : 1;
-      cover(axis, axis.tile(), spread.tile);
-      spread.work[axis.loops.back()] = layout.interleaves && !axis.marches ? axis.work : 1;
-      spread.items[axis.loops.back()] = axis.work;
-      if (axis.gang) spread.gangs *= std::ceil(total / axis.tile());
-      if (axis.gang) spread.among_gangs.insert(axis.loops.begin(), axis.loops.end());
-      steps *= axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
-      divisions += static_cast<double>(axis.loops.size() - 1);
+      steps *= spread_axis(layout, axes[k], in_warp[k]);
+      divisions += static_cast<double>(axes[k].loops.size() - 1);
     }
     spread.overhead += steps * (3 + 5 * divisions) / (divisions > 0 ? around : interleaved);
     return steps;
+  }
+
+  /// Returns the iterations that a thread takes along it.
+  double spread_axis(const NestLayout& layout, const ir::Axis& axis, double in_warp) {
+    double total = 1;
+    for (const int loop : axis.loops) total *= tree_.trips(loop);
+    total = std::ceil(total / axis.split);
+    spread.gangs *= axis.split;
+    if (axis.split > 1) spread.waits += kJoiningParts;
+    if (axis.stage > 0) spread.staged.insert(axis.loops.back());
+    if (layout.interleaves || axis.marches) spread.run[axis.loops.back()] = axis.lanes > 1 ? axis.width : axis.work;
+    if (axis.marches && layout.is_plain()) spread.run[axis.loops.back()] = total;
+
+    cover(axis, in_warp * axis.width, spread.warp);
+    spread.width[axis.loops.back()] = layout.interleaves ? axis.width : 1;
+    cover(axis, axis.tile(), spread.tile);
+    spread.work[axis.loops.back()] = layout.interleaves && !axis.marches ? axis.work : 1;
+    spread.items[axis.loops.back()] = axis.work;
+    if (axis.gang) spread.gangs *= std::ceil(total / axis.tile());
+    if (axis.gang) spread.among_gangs.insert(axis.loops.begin(), axis.loops.end());
+    return axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
   }
 
   void add_reductions(const NestLayout& layout, int first, double entries, double interleaved) {

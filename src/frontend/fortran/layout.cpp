@@ -83,8 +83,8 @@ std::int64_t storage_bytes(const Symbol& symbol) {
   if (symbol.role == Role::Procedure) return kWord;
   if (symbol.is_indirect()) {
     // A class adds a pointer to its type's table, and class(*) a length as well.
-    const int more = !symbol.type.is_polymorphic ? 0 : (symbol.type.record != nullptr ? 1 : 2);
-    return descriptor::bytes(symbol.rank()) + std::int64_t{more} * kWord;
+    const std::int64_t class_words = symbol.type.record != nullptr ? 1 : 2;
+    return descriptor::bytes(symbol.rank()) + (symbol.type.is_polymorphic ? class_words * kWord : 0);
   }
   std::int64_t bytes = element_bytes(symbol).value_or(0);
   for (const auto& [lower, upper] : symbol.bounds)

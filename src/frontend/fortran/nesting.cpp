@@ -64,6 +64,15 @@ bool Program::Nesting::take_end(Rest& rest, Construct& construct) const {
   return true;
 }
 
+void Program::Nesting::take_atomic_assignments(Rest& rest, Construct& construct, Block& body) {
+  for (int count = construct.directive.has(directive::ClauseKind::Capture) ? 2 : 1; count > 0; --count) {
+    if (!rest.empty()) program_.require_understood(rest.front().line);
+    if (rest.empty() || rest.front().kind != Stmt::Kind::Assign)
+      program_.fail(construct.line, "'atomic' must be followed by an assignment, and 'atomic capture' by two");
+    take(rest, &construct, body);
+  }
+}
+
 void Program::Nesting::take_body(Rest& rest, Construct& construct, Block& body) {
   const std::string_view name = directive::to_string(construct.kind());
   if (directive::is_loop(construct.kind())) {
@@ -76,12 +85,7 @@ void Program::Nesting::take_body(Rest& rest, Construct& construct, Block& body) 
     take(rest, &construct, body);
     take_end(rest, construct);
   } else if (construct.kind() == Kind::Atomic) {
-    for (int count = construct.directive.has(directive::ClauseKind::Capture) ? 2 : 1; count > 0; --count) {
-      if (!rest.empty()) program_.require_understood(rest.front().line);
-      if (rest.empty() || rest.front().kind != Stmt::Kind::Assign)
-        program_.fail(construct.line, "'atomic' must be followed by an assignment, and 'atomic capture' by two");
-      take(rest, &construct, body);
-    }
+    take_atomic_assignments(rest, construct, body);
     take_end(rest, construct);
   } else {
     while (!take_end(rest, construct)) {

@@ -17,6 +17,7 @@ class Program::Nesting {
 
   const directive::Directive* directive_at(const Rest& rest) const;
   void take(Rest& rest, const Construct* parent, Block& into);
+  void take_atomic_assignments(Rest& rest, Construct& construct, Block& body);
   void take_body(Rest& rest, Construct& construct, Block& body);
   bool take_end(Rest& rest, Construct& construct) const;
 

@@ -18,7 +18,7 @@ Path leading_path(const Expr& expr) {
   return path.empty() ? leading_path(expr[0]) : path;
 }
 
-const Expr& unconverted(const Expr& expr) {
+const Expr& unconverted(const Expr& expr [[clang::lifetimebound]]) {
   const bool converts = expr.op == Op::Convert || (expr.op == Op::Intrinsic && expr.text == "real");
   return converts ? unconverted(expr[0]) : expr;
 }
@@ -245,8 +245,7 @@ class UseFinder::Visitor {
 };
 
 bool Uses::may_change(const Path& path) const {
-  return std::ranges::any_of(changed,
-                             [&](const Path& other) { return starts_with(path, other) || starts_with(other, path); });
+  return std::ranges::any_of(changed, [&](const Path& other) { return are_nested(path, other); });
 }
 
 Uses UseFinder::of(const Block& block) { return Visitor(*this).run(block); }
@@ -261,7 +260,7 @@ const Uses& UseFinder::of(const Unit& unit) {
   return units_[&unit] = std::move(uses);
 }
 
-const Symbol& UseFinder::interface_of(const Symbol& procedure) const {
+const Symbol& UseFinder::interface_of(const Symbol& procedure [[clang::lifetimebound]]) const {
   const Unit* definition = procedure.has_interface ? nullptr : program_.definition_of(procedure);
   return definition != nullptr ? *definition->scope->symbol : procedure;
 }
@@ -334,7 +333,7 @@ bool is_read_after(const Program& program, const Construct& construct, const Sym
   bool is_read_elsewhere = false;
   walk(construct.unit->body, [&](const Stmt& stmt) {
     if (stmt.line > construct.line && stmt.line <= last_line(*construct.stmt)) return;
-    jumps = jumps || program.label_at(stmt.line) != 0 || ((stmt.kind == Kind::Exit || stmt.kind == Kind::Cycle));
+    jumps = jumps || program.label_at(stmt.line) != 0 || stmt.kind == Kind::Exit || stmt.kind == Kind::Cycle;
     is_read_elsewhere = is_read_elsewhere || (&stmt != construct.stmt && liveness.reads(stmt));
   });
   if (liveness.after(construct.unit->body, construct.stmt) == Fate::Read) return true;

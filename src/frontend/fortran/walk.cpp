@@ -83,6 +83,11 @@ bool starts_with(const Path& path, const Path& prefix) {
   return prefix.size() <= path.size() && std::equal(prefix.begin(), prefix.end(), path.begin());
 }
 
+bool are_nested(const Path& one, const Path& other) {
+  const auto [left, right] = std::ranges::mismatch(one, other);
+  return left == one.end() || right == other.end();
+}
+
 std::string to_string(const Path& path) {
   std::string text;
   for (const Symbol* part : path) {

@@ -34,6 +34,8 @@ Path path_of(const Expr& expr);
 /// The variable that a designator is a part of, or null.
 const Symbol* root_of(const Expr& expr);
 bool starts_with(const Path& path, const Path& prefix);
+/// Whether one is the other or a part of it.
+bool are_nested(const Path& one, const Path& other);
 /// Such as a%b.
 std::string to_string(const Path& path);
 

@@ -9,6 +9,7 @@
 #include "support/error.h"
 
 namespace acctune::runtime {
+namespace {
 
 /// What gfortran passes for an assumed-rank argument. It has been the same since release 8.
 struct Descriptor {
@@ -31,8 +32,6 @@ struct Descriptor {
 
   std::span<const Dimension> dimensions() const { return {reinterpret_cast<const Dimension*>(this + 1), rank}; }
 };
-
-namespace {
 
 size_t count_of_bytes(const char* routine, const Descriptor& bytes) {
   return guarded({routine}, [&] {

@@ -23,7 +23,7 @@ Path symbols_of(const Expr& designator) {
 bool may_alias(const Expr& first, const Expr& second) {
   const Path one = symbols_of(first);
   const Path other = symbols_of(second);
-  if (starts_with(one, other) || starts_with(other, one)) return true;
+  if (are_nested(one, other)) return true;
   const auto points = [](const Path& path) { return std::ranges::any_of(path, &Symbol::is_pointer); };
   if (one[0]->is_equivalenced && other[0]->is_equivalenced) return true;
   const bool is_alike =
@@ -36,7 +36,7 @@ bool is_whole_range(const Expr& subscript) {
 }
 
 /// a for a(:, :).
-const Expr& without_whole_ranges(const Expr& designator) {
+const Expr& without_whole_ranges(const Expr& designator [[clang::lifetimebound]]) {
   const bool is_whole = designator.op == Op::Subscripted &&
                         std::all_of(designator.operands.begin() + 1, designator.operands.end(), is_whole_range);
   return is_whole ? designator[0] : designator;
@@ -84,7 +84,7 @@ bool overlaps(const Expr& target, const Expr& source, Agreement agrees, bool is_
 Object combined(Lowering& lowering, const Object* control, const Object& mask, bool wanted) {
   std::vector<Object> operands = {mask};
   if (control != nullptr) operands.push_back(*control);
-  return lowering.elementwise(kLogical, operands, [&lowering, wanted](const std::vector<Object>& truths) {
+  return Lowering::elementwise(kLogical, operands, [&lowering, wanted](const std::vector<Object>& truths) {
     const ir::Expr own = wanted ? lowering.read(truths[0]) : ir::unary(ir::Op::Not, lowering.read(truths[0]));
     return Object::of({Category::Logical, 1},
                       truths.size() == 1 ? own : ir::binary(ir::Op::And, lowering.read(truths[1]), own));

@@ -114,23 +114,29 @@ Selection selection_of(Lowering& lowering, const Expr& subscript, const Dimensio
   return {first, step, at_least_zero(steps_between(first, last, step))};
 }
 
+/// The indices in the array of an element of its section.
+Indices select_element(Lowering& lowering, const Object& array, const std::vector<Selection>& selections,
+                       const Indices& indices) {
+  Indices own;
+  auto next = indices.begin();
+  for (const auto& [first, step, extent, vector] : selections) {
+    const ir::Expr& lower = array.dimensions[own.size()].lower;
+    if (vector) {
+      own.push_back(int64(lowering.read(vector->element({*next++}))) - lower);
+    } else {
+      const ir::Expr start = first == lower ? int64(0) : first - lower;
+      own.push_back(step ? start + int64(*next++) * step : start);
+    }
+  }
+  return own;
+}
+
 Object section(Lowering& lowering, const Object& array, const std::vector<Selection>& selections) {
   std::vector<ir::Expr> extents;
   for (const Selection& selection : selections)
     if (selection.extent) extents.push_back(selection.extent);
   Object made = Object::computed(array.type, extents, [array, selections, &lowering](const Indices& indices) {
-    Indices own;
-    auto next = indices.begin();
-    for (const auto& [first, step, extent, vector] : selections) {
-      const ir::Expr& lower = array.dimensions[own.size()].lower;
-      if (vector) {
-        own.push_back(int64(lowering.read(vector->element({*next++}))) - lower);
-      } else {
-        const ir::Expr start = first == lower ? int64(0) : first - lower;
-        own.push_back(step ? start + int64(*next++) * step : start);
-      }
-    }
-    return array.element(own);
+    return array.element(select_element(lowering, array, selections, indices));
   });
   made.length = array.length;
   auto own = made.dimensions.begin();
@@ -153,10 +159,10 @@ Object subscripted(Lowering& lowering, const Expr& expr) {
   if (expr[0].op == Op::Component && expr[0][0].rank > 0) {
     Indices subscripts;
     for (const Expr& subscript : std::span(expr.operands).subspan(1)) subscripts.push_back(lowering.index(subscript));
-    return lowering.elementwise(expr.type, {lowering.evaluate(expr[0][0])},
-                                [subscripts, &expr, &lowering](const std::vector<Object>& records) {
-                                  return lowering.component(records[0], *expr[0].symbol).subscripted(subscripts);
-                                });
+    return Lowering::elementwise(expr.type, {lowering.evaluate(expr[0][0])},
+                                 [subscripts, &expr, &lowering](const std::vector<Object>& records) {
+                                   return lowering.component(records[0], *expr[0].symbol).subscripted(subscripts);
+                                 });
   }
   const Object array = lowering.evaluate(expr[0]);
   if (array.rank() + 1 != std::ssize(expr.operands)) lowering.refuse("this array");
@@ -174,7 +180,7 @@ Object substring(Lowering& lowering, const Expr& expr) {
   const ir::Expr first = expr[1] ? lowering.index(expr[1]) : int64(1);
   const ir::Expr last = expr[2] ? lowering.index(expr[2]) : whole.length;
   const ir::Expr length = first == last ? int64(1) : at_least_zero(last - first + 1);
-  Object made = lowering.elementwise(expr.type, {whole}, [=](const std::vector<Object>& strings) {
+  Object made = Lowering::elementwise(expr.type, {whole}, [=](const std::vector<Object>& strings) {
     Object part = Object::in_memory(strings[0].type, advance(strings[0].expr, first - 1));
     part.length = length;
     return part;

@@ -279,7 +279,8 @@ Object bounds_inquiry(Lowering& lowering, const Expr& call) {
       const auto& [lower, extent, stride, most] = array.dimensions[index];
       const ir::Expr first = extent ? select(is_not_zero(extent), lower, int64(1)) : lower;
       const ir::Expr size = extent ? extent : int64(-1);
-      const ir::Expr own = call.text == "lbound" ? first : (call.text == "ubound" ? first + size - 1 : size);
+      ir::Expr own = call.text == "lbound" ? first : size;
+      if (call.text == "ubound") own = first + size - 1;
       chosen =
           index + 1 == array.rank() ? own : select(binary(ir::Op::Equal, int64(which[0]), int64(index)), own, chosen);
     }
@@ -343,7 +344,7 @@ Object intrinsic(Lowering& lowering, const Expr& call) {
   const bool is_subroutine = call.type.category == Category::None;
   if (!is_subroutine && has_array != (call.rank > 0))
     lowering.refuse(fmt::format("the intrinsic procedure '{}'", call.text));
-  const Object results = lowering.elementwise(
+  const Object results = Lowering::elementwise(
       call.type, std::move(operands),
       [&lowering, &call](const std::vector<Object>& given) { return apply(lowering, call, given); });
   if (is_subroutine) lowering.for_each(results.extents(), [&](const Indices& indices) { results.element(indices); });

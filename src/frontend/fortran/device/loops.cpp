@@ -71,27 +71,19 @@ class Counted {
     const std::optional<std::int64_t> step = ir::as_integer(step_);
     const bool is_direct = step.has_value() && *step != 0;
     const bool uses_outer = is_direct && outer && outer->kind == Object::Kind::Variable;
-    if (!is_direct || (outer && !uses_outer)) {
+    const bool copies_out = outer && !uses_outer;
+    if (!is_direct || copies_out) {
       for (ir::Expr* part : {&first_, &last_, &step_}) *part = builder_.snapshot(*part);
     }
     const ir::Expr counter =
         uses_outer ? outer->expr : builder_.add({symbol_->name, is_direct ? first_->type : ir::Type::Int64});
     loop.counter = counter->variable;
     loop.declares_counter = !uses_outer;
-    if (is_direct) {
-      loop.start = first_;
-      loop.comparison = *step > 0 ? ir::Op::LessEqual : ir::Op::GreaterEqual;
-      loop.limit = last_;
-      loop.step = step_;
-    } else {
-      loop.start = int64(0);
-      loop.limit = trips();
-      loop.step = int64(1);
-    }
+    set_range(loop, is_direct);
     loop.body = builder_.collect([&] {
       const ir::Expr value = is_direct ? counter : value_at(counter);
       lowering_.objects[{symbol_}] = Object::of(symbol_->type, value);
-      if (outer && !uses_outer) lowering_.write(*outer, value);
+      if (copies_out) lowering_.write(*outer, value);
       body(is_direct ? int64(counter - first_) / *step : counter, loop);
     });
     lowering_.objects = objects;
@@ -100,14 +92,28 @@ class Counted {
         loop.promise == Promise::Independent && !ir::mentions_any(loop.limit, ir::variable_use(loop.body).assigned);
     if (!is_promised && (may_change(loop.body, loop.limit) || ir::mentions(loop.limit, loop.counter)))
       loop.limit = builder_.snapshot(loop.limit);
-    const ir::Expr left = outer && !uses_outer ? note_breaks(loop) : truth(false);
+    const ir::Expr left = copies_out ? note_breaks(loop) : truth(false);
     builder_.emit(std::move(loop));
-    if (!outer || uses_outer) return;
+    if (!copies_out) return;
     // Only a loop that runs to its end steps past its last value.
     lowering_.when(ir::unary(ir::Op::Not, left), [&] { lowering_.write(*outer, value_at(at_least_zero(trips()))); });
   }
 
  private:
+  /// A direct loop counts as the source does, and any other from 0.
+  void set_range(ir::Loop& loop, bool is_direct) const {
+    if (is_direct) {
+      loop.start = first_;
+      loop.comparison = ir::as_integer(step_) > 0 ? ir::Op::LessEqual : ir::Op::GreaterEqual;
+      loop.limit = last_;
+      loop.step = step_;
+    } else {
+      loop.start = int64(0);
+      loop.limit = trips();
+      loop.step = int64(1);
+    }
+  }
+
   ir::Expr trips() const {
     return ir::is_real(first_->type) ? int64(steps_between(first_, last_, step_))
                                      : steps_between(int64(first_), int64(last_), int64(step_));

@@ -77,8 +77,8 @@ class Lowering {
   ir::Expr value(const Expr& expr) { return read(evaluate(expr)); }
   ir::Expr index(const Expr& expr) { return int64(value(expr)); }
   /// Applies a function of scalars to scalars, or to each element of arrays.
-  Object elementwise(const Type& type, std::vector<Object> operands,
-                     std::function<Object(const std::vector<Object>&)> function);
+  static Object elementwise(const Type& type, std::vector<Object> operands,
+                            std::function<Object(const std::vector<Object>&)> function);
   ir::Expr arithmetic(Op op, const ir::Expr& left, const ir::Expr& right);
   ir::Expr math(const std::string& name, const std::vector<ir::Expr>& arguments) const;
   /// An expression that is cheap to repeat.

@@ -57,6 +57,12 @@ std::string text_of(const Expr& actual) {
   return actual.op == Op::Name && actual.symbol->role == Role::Variable ? actual.symbol->name : "";
 }
 
+bool has_vector_subscript(const Expr& designator) {
+  const auto is_vector = [](const Expr& subscript) { return subscript.op != Op::Triplet && subscript.rank > 0; };
+  return designator.op == Op::Subscripted &&
+         std::any_of(designator.operands.begin() + 1, designator.operands.end(), is_vector);
+}
+
 }  // namespace
 
 TermId Effects::target_of(const Expr& expr) {
@@ -116,10 +122,7 @@ TermId Effects::pass(const Expr& actual, const Symbol* dummy, const Symbol& call
   const bool takes_strides =
       callee.is_elemental || (has_descriptor(dummy) && !dummy->is_contiguous && actual.op != Op::Component &&
                               (actual.op != Op::Subscripted || actual[0].op == Op::Name));
-  const auto is_vector = [](const Expr& subscript) { return subscript.op != Op::Triplet && subscript.rank > 0; };
-  const bool has_vector =
-      actual.op == Op::Subscripted && std::any_of(actual.operands.begin() + 1, actual.operands.end(), is_vector);
-  if (has_vector || (!takes_strides && !is_simply_contiguous(actual))) {
+  if (has_vector_subscript(actual) || (!takes_strides && !is_simply_contiguous(actual))) {
     // The callee may get a copy, which is gone after the call. A use of the original keeps any plan out of it.
     conditionally([&] {
       value(actual);
@@ -161,6 +164,15 @@ TermId Effects::call(const Expr& expr) {
   return result;
 }
 
+void Effects::redirect(const Expr& expr, bool moves) {
+  const Object to = object_of(expr[1]);
+  if (moves) release(to);
+  flow(to.storage, moves ? target_of(expr[0]) : memory.somewhere(value(expr[0])));
+  if (moves) access(object_of(expr[0]).storage, sizeof(void*), Use::Write);
+  access(to.storage, descriptor::bytes(to.symbol->rank()), Use::Write);
+  for (size_t index = 2; index < expr.operands.size(); ++index) value(expr[index]);
+}
+
 TermId Effects::intrinsic(const Expr& expr) {
   std::string_view name = expr.text;
   if (name.starts_with("__builtin_")) name.remove_prefix(std::string_view("__builtin_").size());
@@ -176,13 +188,7 @@ TermId Effects::intrinsic(const Expr& expr) {
 
   if (is_one_of(name, {"move_alloc", "c_f_pointer"}) && is_whole(expr[1]) &&
       (name == "c_f_pointer" || is_whole(expr[0]))) {
-    const Object to = object_of(expr[1]);
-    const bool moves = name == "move_alloc";
-    if (moves) release(to);
-    flow(to.storage, moves ? target_of(expr[0]) : memory.somewhere(value(expr[0])));
-    if (moves) access(object_of(expr[0]).storage, sizeof(void*), Use::Write);
-    access(to.storage, descriptor::bytes(to.symbol->rank()), Use::Write);
-    for (size_t index = 2; index < expr.operands.size(); ++index) value(expr[index]);
+    redirect(expr, name == "move_alloc");
     return kNone;
   }
   if (is_one_of(name, {"system_clock", "cpu_time", "date_and_time", "etime", "second"})) {

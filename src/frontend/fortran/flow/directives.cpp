@@ -46,6 +46,15 @@ std::set<const Symbol*> private_variables(const Stmt& construct) {
   return found;
 }
 
+std::set<std::string> shared_names(const ir::Region& region) {
+  std::set<std::string> shared;
+  for (const ir::Parameter& parameter : region.parameters) {
+    if (parameter.passing == ir::Passing::SharedScalar || parameter.passing == ir::Passing::Array)
+      shared.insert(region.code[parameter.variable].name);
+  }
+  return shared;
+}
+
 }  // namespace
 
 bool is_for_host(const Construct& construct) {
@@ -115,11 +124,7 @@ void Effects::add_named(const Item& named) {
 }
 
 void Effects::add_implied(const Construct& construct, const ir::Region& region) {
-  std::set<std::string> shared;
-  for (const ir::Parameter& parameter : region.parameters) {
-    if (parameter.passing == ir::Passing::SharedScalar || parameter.passing == ir::Passing::Array)
-      shared.insert(region.code[parameter.variable].name);
-  }
+  const std::set<std::string> shared = shared_names(region);
   const auto is_named = [&](const Symbol* symbol) {
     return std::ranges::any_of(construct.items, [&](const Item& item) {
       return item.path == Path{symbol} && item.kind() != ClauseKind::Reduction;

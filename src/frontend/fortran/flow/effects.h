@@ -80,6 +80,8 @@ class Effects {
   // calls.cpp
   TermId call(const Expr& expr);
   TermId intrinsic(const Expr& expr);
+  /// `move_alloc` if it moves, and else `c_f_pointer`.
+  void redirect(const Expr& expr, bool moves);
   TermId pass(const Expr& actual, const Symbol* dummy, const Symbol& callee);
   TermId pass_value(const Expr& actual);
   TermId pass_descriptor(const Expr& actual, const Symbol& dummy);

@@ -48,6 +48,17 @@ void replace_uses(const Construct& construct, const std::string& designator, con
   });
 }
 
+/// As a C expression, which is null if the item names no section.
+std::string start_of_section(const Item& item, const HostData& data, HostValues& values) {
+  std::string start = kNull;
+  for (size_t dimension = 0; dimension < item.variable->subscripts.size(); ++dimension) {
+    if (const auto& first = item.variable->subscripts[dimension].lower)
+      start = fmt::format("{} + ({} - ({})) * {}", start == kNull ? "(char*)" + data.base : start,
+                          values.integer(first->text), data.lower[dimension], data.stride[dimension]);
+  }
+  return start;
+}
+
 }  // namespace
 
 Lines open_host_data(const Program& program, const Construct& construct, Editor& editor, Companion& companion) {
@@ -70,12 +81,7 @@ Lines open_host_data(const Program& program, const Construct& construct, Editor&
                                  : fmt::format("acctune_device_{}_{}", visit.number, &item - construct.items.data());
     if (name != written) replace_uses(construct, written, name, editor);
     const HostData data = values.data(item.designator);
-    std::string inside = kNull;
-    for (size_t dimension = 0; dimension < item.variable->subscripts.size(); ++dimension) {
-      if (const auto& first = item.variable->subscripts[dimension].lower)
-        inside = fmt::format("{} + ({} - ({})) * {}", inside == kNull ? "(char*)" + data.base : inside,
-                             values.integer(first->text), data.lower[dimension], data.stride[dimension]);
-    }
+    const std::string inside = start_of_section(item, data, values);
     if (!data.is_contiguous.empty()) {
       statements.push_back(
           fmt::format("if ({}(1) /= 0) error stop 'acctune: an array in use_device at line {} is not contiguous'",

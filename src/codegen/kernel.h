@@ -34,6 +34,7 @@ struct Kernel {
   std::vector<ir::Function> functions;  ///< The recursive callees, which cannot be inlined.
   std::vector<ParameterUse> uses;       ///< By parameter.
   bool is_whole_region = true;
+  std::vector<ir::Expr> conditions;  ///< Of the branches that it was cut out of. It tests them itself too.
   /// It writes through pointers that it loads, so any device memory may change; `untracked_writes` says how.
   bool writes_untracked_memory = false;
   ParameterUse untracked_writes;

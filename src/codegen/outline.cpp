@@ -115,7 +115,9 @@ Outline outline_region(std::span<const ir::Module* const> modules, size_t home, 
   const ir::VariableSet known = draft.known();
   for (Piece& piece : pieces) {
     const Position position = first_position(piece.body, piece.gang_loop);
+    const std::vector<ir::Expr> conditions = piece.conditions;
     outline.kernels.push_back(make_kernel(draft, std::move(piece), known));
+    outline.kernels.back().conditions = conditions;
     outline.kernels.back().position = position;
     draft.warnings.clear();
     draft.host_loops.clear();

@@ -58,6 +58,9 @@ Outline outline_region(std::span<const ir::Module* const> modules, size_t home, 
 /// Calls `launch` with each kernel's index in the order of execution, having set the Counter arguments.
 void for_each_launch(const Outline& outline, std::span<Argument> arguments, const std::function<void(size_t)>& launch);
 
+/// Whether the kernel stands in a branch that these arguments do not take, so that its launch can be left out.
+bool is_branched_around(const Kernel& kernel, Arguments arguments);
+
 Bytes temporary_bytes(const Outline& outline, size_t parameter, Arguments arguments);
 
 /// Bytes from `begin` up to `end`, counted from where a pointer points.

@@ -94,6 +94,17 @@ void for_each_launch(const Outline& outline, std::span<Argument> arguments, cons
   run_steps(outline, outline.steps, arguments, launch);
 }
 
+bool is_branched_around(const Kernel& kernel, Arguments arguments) {
+  if (kernel.conditions.empty()) return false;
+  // Fetching a value that lives on the device would cost more than the launch.
+  const analysis::LaunchValues values = launch_values(kernel, arguments);
+  const auto on_host = [&](ir::VariableId id) {
+    return arguments[kernel.analysis->parameter_index.at(id)].source == 0 ? values(id) : std::nullopt;
+  };
+  return std::ranges::any_of(kernel.conditions,
+                             [&](const ir::Expr& condition) { return analysis::evaluate(condition, on_host) == 0; });
+}
+
 Bytes temporary_bytes(const Outline& outline, size_t parameter, Arguments arguments) {
   const auto bytes =
       analysis::evaluate(outline.parameters[parameter].bytes, launch_values(outline.kernels.front(), arguments));

@@ -91,6 +91,18 @@ TEST(Kernels, RunsATimeLoopOnTheHost) {
   EXPECT_THAT(launched, testing::ElementsAre(0, 1, 0, 1));
 }
 
+TEST(Kernels, LeavesOutTheLaunchesOfABranchThatIsNotTaken) {
+  const Outline outline = in_function(
+      "#pragma acc kernels\n{\nif (m > 1) for (int i = 0; i < n; i++) a[i] = 1;\nelse for (int i = 0; i < n; i++) b[i] "
+      "= "
+      "2;\n}");
+  std::vector<Argument> arguments = bind(outline, {{"n", 10}, {"m", 2}});
+  EXPECT_FALSE(codegen::is_branched_around(outline.kernels[0], arguments));
+  EXPECT_TRUE(codegen::is_branched_around(outline.kernels[1], arguments));
+  for (Argument& argument : arguments) argument.source = 0x1000;  // The host's copy of `m` may now be stale.
+  EXPECT_FALSE(codegen::is_branched_around(outline.kernels[1], arguments));
+}
+
 TEST(Parallel, DoesNotReorderAPlainLoopsFloatingPointSum) {
   EXPECT_THAT(explained("#pragma acc parallel loop\nfor (int i = 0; i < n; i++) {\ndouble s = 0;\nfor (int j = 0; j < "
                         "m; j++) s += a[i * m + j];\nb[i] = s;\n}"),

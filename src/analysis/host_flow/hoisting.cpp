@@ -262,6 +262,10 @@ class Prover {
     });
   }
 
+  static bool is_vague(const ArrayUse& use) {
+    return use.item != nullptr && !use.is_inside_data && use.item->action == Action::Lookup;
+  }
+
   /// A section must exist even if no region inside is reached, and must hold all of theirs.
   Verdict find_section() {
     if (is_fortran(analysis_, root_)) return std::nullopt;
@@ -288,9 +292,6 @@ class Prover {
       result_.subscripts = *text;
       exists = exists || slack || (!use.is_conditional && !use.loop && result_.swapped.empty());
     }
-    const auto is_vague = [](const ArrayUse& use) {
-      return use.item != nullptr && !use.is_inside_data && use.item->action == Action::Lookup;
-    };
     const bool is_known =
         result_.are_sections_alike && !result_.subscripts.empty() && std::ranges::none_of(array_.uses, is_vague);
     if ((is_known && exists) || take_whole_object()) return std::nullopt;

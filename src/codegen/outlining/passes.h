@@ -30,6 +30,7 @@ struct Draft {
 struct Piece {
   ir::Block body;
   std::optional<int> gang_loop;  ///< The id of the one loop that the piece is there to run, if it is parallel.
+  std::vector<ir::Expr> conditions;
   bool has_redundant_gangs = false;
   bool pins_gangs = false;
 };

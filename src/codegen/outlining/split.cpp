@@ -198,6 +198,7 @@ class Splitter {
 
   void add_piece(ir::Block body, std::optional<int> gang_loop, std::vector<Step>& steps) {
     ir::VariableSet read = ir::variable_use(body).read;
+    std::vector<Expr> conditions;
     for (size_t level = frames_.size(); level-- > 0;) {
       const Frame& frame = frames_[level];
       for (size_t k = frame.definitions.size(); k > 0; k -= 2) {
@@ -208,11 +209,12 @@ class Splitter {
       }
       if (!frame.guard) continue;
       ir::collect_variables(frame.guard, read);
+      if (analysis::is_evaluable(frame.guard, known_)) conditions.push_back(frame.guard);
       append_if(body, frame.guard, std::exchange(body, {}));
     }
     steps.push_back({.kernel = pieces_.size()});
     uses_.emplace_back(ir::variable_use(body), depth_);
-    pieces_.push_back({.body = std::move(body), .gang_loop = gang_loop});
+    pieces_.push_back({.body = std::move(body), .gang_loop = gang_loop, .conditions = std::move(conditions)});
   }
 
   /// A variable stays local if one launch of one gang is all that uses it.

@@ -38,6 +38,7 @@ class Execution {
       : operation_(operation), region_(region), binding_(binding) {}
 
   void run(size_t kernel) {
+    if (codegen::is_branched_around(region_.outline.kernels[kernel], binding_.arguments())) return;
     binding_.prepare(kernel);
     const std::shared_ptr<const Plan>& plan = context_.planner.plan(region_, kernel, binding_.arguments());
     if (const int level = trace_level(Topic::Launches); level > 0) trace_launch(operation_, *plan, binding_, level);

@@ -164,6 +164,7 @@ void expect_sequential_result(runtime::DeviceKind kind, int seed) {
     SCOPED_TRACE(tried);
     Data data(device, *stream, outline, initial);
     codegen::for_each_launch(outline, data.arguments, [&](size_t kernel) {
+      if (codegen::is_branched_around(outline.kernels[kernel], data.arguments)) return;
       const Variant& variant = variants[kernel][trial];
       launcher.launch(program->function(variant.code.entry), variant.code,
                       codegen::geometry_of(variant.code, variant.schedule, data.arguments, target), data.arguments);

@@ -121,8 +121,7 @@ Object Lowering::array_constructor(const Expr& expr) {
     return made;
   }
   Filler filler(*this);
-  const Object flat =
-      allocate("temporary", {.type = expr.type, .dimensions = {{int64(1), filler.count(expr.operands)}}});
+  Object flat = allocate("temporary", {.type = expr.type, .dimensions = {{int64(1), filler.count(expr.operands)}}});
   filler.fill(flat, expr.operands, int64(0));
   if (made.rank() == 0) return flat;
   made.kind = Object::Kind::Memory;

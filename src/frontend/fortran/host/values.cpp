@@ -176,7 +176,7 @@ std::vector<std::string> HostValues::statements(const std::string& array) const 
           find_name(scope_, lower)->role == Role::Procedure)
         return name;
       renamed.insert(fmt::format("acctune_{0} => {0}", lower));
-      return "acctune_" + lower;
+      return fmt::format("acctune_{}", lower);
     });
   }
   if (hidden.empty()) return lines;

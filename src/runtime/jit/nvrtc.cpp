@@ -1,5 +1,7 @@
 #include "runtime/jit/nvrtc.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -35,6 +37,15 @@ struct Library {
     ACCTUNE_NVRTC_FUNCTIONS(ACCTUNE_BIND)
 #undef ACCTUNE_BIND
     library.bind(error_string, "nvrtcGetErrorString");
+    check(nvrtcVersion(&major, &minor));
+    if (!location().empty()) load_builtins();
+  }
+
+  /// NVRTC opens them by their bare name, so the loader would not look beside it.
+  void load_builtins() const {
+    std::error_code unresolved;
+    const std::filesystem::path folder = std::filesystem::canonical(location(), unresolved).parent_path();
+    ::dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
 
   void check(Result result) const {
@@ -42,6 +53,8 @@ struct Library {
   }
 
   SharedLibrary library = open_library();
+  int major = 0;
+  int minor = 0;
   const char* (*error_string)(Result) = nullptr;
 #define ACCTUNE_DECLARE(name, ...) Result (*name)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
   ACCTUNE_NVRTC_FUNCTIONS(ACCTUNE_DECLARE)                                 // NOLINT(readability-identifier-naming)
@@ -112,9 +125,6 @@ Compiled compile(const std::string& source, std::vector<std::string> options) {
 }  // namespace acctune::runtime::nvrtc
 
 std::string acctune::runtime::nvrtc_version() {
-  int major = 0;
-  int minor = 0;
-  nvrtc::library().check(nvrtc::library().nvrtcVersion(&major, &minor));
   const std::string place = nvrtc::location().empty() ? "on the loader's path" : nvrtc::location().string();
-  return fmt::format("{}.{} ({})", major, minor, place);
+  return fmt::format("{}.{} ({})", nvrtc::library().major, nvrtc::library().minor, place);
 }

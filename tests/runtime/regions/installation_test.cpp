@@ -45,6 +45,15 @@ TEST_F(Machine, WithNoNvrtcSaysHowToGetIt) {
               AllOf(HasSubstr("p.c:3"), HasSubstr("libnvrtc.so"), HasSubstr("pip install")));
 }
 
+TEST_F(Machine, LoadsTheBuiltinsThatLieBesideNvrtc) {
+  workspace.write("toolkit/b.c",
+                  R"(int puts(const char*); __attribute__((constructor)) void f(void) { puts("loaded"); })");
+  ASSERT_TRUE(
+      succeeded(workspace.run({"gcc", "-shared", "-fPIC", "toolkit/b.c", "-o", "toolkit/libnvrtc-builtins.so.13.0"})));
+  fs::copy_file(STAND_IN_FOLDER "/libnvrtc.so", workspace.path("toolkit/libnvrtc.so"));
+  EXPECT_EQ(run({{"LD_LIBRARY_PATH", workspace.path("toolkit").string() + ':' + STAND_IN_FOLDER}}).output, "loaded\n5");
+}
+
 TEST_F(Machine, WhoseNvrtcIsOlderThanItsGpuRunsPtx) {
   EXPECT_THAT(failure({{"STAND_IN_NVRTC_NEWEST", "100"}}), HasSubstr("no longer compiles for this GPU, an sm_90"));
   EXPECT_EQ(run({{"STAND_IN_NVRTC_NEWEST", "86"}}).output, "5");

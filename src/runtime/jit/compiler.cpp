@@ -78,6 +78,13 @@ Compiled compile(std::span<const codegen::KernelCode* const> kernels, const code
   return compile(codegen::translation_unit(kernels, target), target, !kernels.empty() && kernels.front()->fast_math);
 }
 
+std::string assembler_log(const codegen::KernelCode& code, const codegen::Target& target) {
+  std::vector<std::string> options = options_for(target, code.fast_math);
+  // For a kernel in NVRTC's cache the assembler does not run.
+  if (nvrtc::has_cache()) options.emplace_back("--no-cache");
+  return nvrtc::compile(codegen::translation_unit(std::array{&code}, target), options).log;
+}
+
 std::string compiler_identity(const codegen::Target& target) {
   const std::filesystem::path file = is_cuda(target) ? nvrtc::location() : host_compiler_file();
   std::error_code absent;

@@ -27,6 +27,9 @@ Compiled compile(const std::string& source, const codegen::Target& target, bool 
 /// One binary for all the kernels, which must have distinct entries, and all use fast math or none.
 Compiled compile(std::span<const codegen::KernelCode* const> kernels, const codegen::Target& target);
 
+/// NVRTC's log of one kernel, with what the assembler says of it.
+std::string assembler_log(const codegen::KernelCode& code, const codegen::Target& target);
+
 /// Changes when the target's compiler or its options do. It neither loads nor runs the compiler.
 std::string compiler_identity(const codegen::Target& target);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -100,6 +101,8 @@ const std::filesystem::path& location() {
   static const auto& path = *new std::filesystem::path(find_cuda_library(kNames));
   return path;
 }
+
+bool has_cache() { return std::pair(library().major, library().minor) >= std::pair(12, 9); }
 
 Compiled compile(const std::string& source, std::vector<std::string> options) {
   const Library& api = library();

@@ -1,7 +1,6 @@
 #include "runtime/jit/resources.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -55,7 +54,7 @@ std::optional<KernelResources> resources_in_log(std::string_view log, std::strin
 }
 
 KernelResources compiled_resources(const codegen::KernelCode& code, const codegen::Target& target) {
-  const auto resources = resources_in_log(compile(std::array{&code}, target).log, code.entry);
+  const auto resources = resources_in_log(assembler_log(code, target), code.entry);
   if (!resources) throw UserError(fmt::format("NVRTC {} does not report a kernel's registers", nvrtc_version()));
   return *resources;
 }

@@ -41,6 +41,9 @@ TEST(CudaDeclarations, HaveTheConstantsOfTheHeaders) {
   const std::vector<std::pair<int, int>> pairs{
       {kOutOfMemory, CUDA_ERROR_OUT_OF_MEMORY},
       {kDeinitialised, CUDA_ERROR_DEINITIALIZED},
+      {kInvalidImage, CUDA_ERROR_INVALID_IMAGE},
+      {kNoBinaryForGpu, CUDA_ERROR_NO_BINARY_FOR_GPU},
+      {kUnsupportedPtx, CUDA_ERROR_UNSUPPORTED_PTX_VERSION},
       {kNotReady, CUDA_ERROR_NOT_READY},
       {kIllegalAddress, CUDA_ERROR_ILLEGAL_ADDRESS},
       {kLaunchTimeout, CUDA_ERROR_LAUNCH_TIMEOUT},

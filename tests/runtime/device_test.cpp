@@ -90,6 +90,11 @@ TEST_P(AnyDevice, PassesOnTheCompilersComplaint) {
               ThrowsMessage<CompileError>(HasSubstr("undeclared_name")));
 }
 
+TEST(Devices, SuspectNvrtcWhenTheDriverRefusesABinary) {
+  EXPECT_THAT([] { open_device(DeviceKind::Nvidia, 0)->load("of a later format"); },
+              ThrowsMessage<UserError>(HasSubstr("NVRTC may be newer than the driver")));
+}
+
 TEST(Devices, NameTheOneThatIsMissing) {
   EXPECT_THAT([] { open_device(DeviceKind::Nvidia, 7); },
               ThrowsMessage<UserError>(HasSubstr("there is no nvidia device number 7")));

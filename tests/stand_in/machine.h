@@ -23,7 +23,6 @@ namespace stand_in {
 constexpr Result kInvalidValue = 1;
 constexpr Result kNoDevice = 100;
 constexpr Result kInvalidDevice = 101;
-constexpr Result kInvalidImage = 200;
 constexpr Result kInvalidContext = 201;
 constexpr Result kInvalidHandle = 400;
 constexpr Result kNotFound = 500;

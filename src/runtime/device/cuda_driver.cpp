@@ -40,6 +40,11 @@ bool is_crash(Result result) {
          (result >= kStackError && result <= kLaunchFailed);
 }
 
+std::string advice_for(Result result) {
+  if (result != kInvalidImage && result != kNoBinaryForGpu && result != kUnsupportedPtx) return {};
+  return "NVRTC may be newer than the driver; `acctune doctor` shows both. If so, point CUDA_HOME at an older NVRTC.";
+}
+
 }  // namespace
 
 const Driver& driver() {
@@ -50,7 +55,7 @@ const Driver& driver() {
 
 void fail(Result result, std::string_view action) {
   if (is_crash(result)) throw DeviceFault(describe(driver(), result));
-  throw UserError(fmt::format("cannot {}: {}", action, describe(driver(), result)));
+  throw UserError(fmt::format("cannot {}: {}", action, describe(driver(), result)), advice_for(result));
 }
 
 }  // namespace acctune::runtime::cuda

@@ -95,6 +95,20 @@ TEST(Devices, SuspectNvrtcWhenTheDriverRefusesABinary) {
               ThrowsMessage<UserError>(HasSubstr("NVRTC may be newer than the driver")));
 }
 
+TEST(Graphs, FollowAnAdoptedStreamAndNeverCaptureIt) {
+  const auto device = open_device(DeviceKind::Nvidia, 0);
+  const auto stream = device->make_stream();
+  const Buffer buffer(*device, Bytes(1));
+  const auto graph = stream->capture([&] { stream->fill(buffer.address(), 7, buffer.size()); });
+  stream->adopt(nullptr);
+  graph->launch();
+  std::byte value{};
+  stream->download(&value, buffer.address(), buffer.size());
+  stream->synchronise();
+  EXPECT_EQ(value, std::byte{7});
+  EXPECT_EQ(stream->capture([] {}), nullptr);
+}
+
 TEST(Devices, NameTheOneThatIsMissing) {
   EXPECT_THAT([] { open_device(DeviceKind::Nvidia, 7); },
               ThrowsMessage<UserError>(HasSubstr("there is no nvidia device number 7")));

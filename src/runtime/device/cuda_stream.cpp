@@ -43,7 +43,7 @@ class CudaEvent final : public Event {
 
 class CudaGraph final : public Graph {
  public:
-  CudaGraph(const CudaContext& context, cuda::Handle stream, const std::function<void()>& add)
+  CudaGraph(const CudaContext& context, const cuda::Handle& stream, const std::function<void()>& add)
       : api_(context), stream_(stream) {
     CudaHandle graph{api_, &cuda::Driver::cuGraphDestroy};
     check(api_->cuStreamBeginCapture_v2(stream, cuda::kCaptureThreadLocal), "begin a CUDA graph");
@@ -56,7 +56,7 @@ class CudaGraph final : public Graph {
 
  private:
   const CudaContext& api_;
-  cuda::Handle stream_;
+  const cuda::Handle& stream_;  ///< Its owner may adopt another.
   CudaHandle ready_{api_, &cuda::Driver::cuGraphExecDestroy};
 };
 
@@ -124,6 +124,8 @@ class CudaStream final : public Stream {
   }
 
   std::unique_ptr<Graph> capture(const std::function<void()>& add) override {
+    // The program's stream may be the null stream, which cannot be captured.
+    if (stream_ != own_.get()) return nullptr;
     return std::make_unique<CudaGraph>(api_, stream_, add);
   }
 

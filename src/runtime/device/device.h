@@ -106,7 +106,7 @@ class Stream {
   virtual void fill(DeviceAddress to, std::uint8_t value, Bytes bytes) = 0;
   /// `parameters` points at each of the entry's parameters, which are read before this returns.
   virtual void launch(Function function, std::int64_t gangs, int threads, void** parameters) = 0;
-  /// Keeps the launches that `add` makes, and does not run them. Null, without calling it, on a device with no graphs.
+  /// Keeps the launches that `add` makes, and does not run them. Null, without calling it, on a stream with no graphs.
   virtual std::unique_ptr<Graph> capture(const std::function<void()>& /*add*/) { return nullptr; }
 
   virtual void record(Event& event) = 0;

@@ -41,9 +41,10 @@ void Operation::await(Queue& other) {
 
 void Operation::use(Entry& entry) {
   // Programs put synchronous regions inside `data async`, and get away with it where small copies are quick.
-  if (entry.sender != nullptr && queue.is_synchronous()) {
+  // The other way round, the thread that made the data present may still be waiting for its copy.
+  if (entry.sender != nullptr && entry.sender->is_synchronous() != queue.is_synchronous()) {
     if (!entry.sender->has_finished(entry.sent_at)) queue.join(*entry.sender);
-    entry.sender = nullptr;
+    if (queue.is_synchronous()) entry.sender = nullptr;
   }
   if (std::ranges::find(entry.users, &queue) == entry.users.end()) entry.users.push_back(&queue);
 }

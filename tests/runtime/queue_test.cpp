@@ -1,6 +1,8 @@
 // The stand-in does nothing until it is waited for, so each of these fails if a wait is missing.
 #include "api_fixture.h"
+#include "runtime/data/mapping.h"
 #include "runtime/device/cuda_driver.h"
+#include "runtime/selection.h"
 #include "scoped_variable.h"
 
 namespace acctune::runtime {
@@ -78,6 +80,21 @@ TEST_F(Queues, SynchronousWorkWaitsForDataThatIsStillArriving) {
   const std::vector<int> a = counting(4, 20);
   acc_copyin_async(a.data(), 16, 1);
   EXPECT_EQ(device_copy(a[1]), 21);
+}
+
+TEST_F(Queues, AsynchronousWorkWaitsForDataThatAnotherThreadIsSending) {
+  const std::vector<int> a = counting(4, 30);
+  const Item sent = whole(ACCTUNE_COPYIN, a);
+  DeviceAddress device = 0;
+  {
+    // It gives up the lock before its copy is done, as it does to wait.
+    Operation unfinished(*context_of(current_device()), {"another thread"}, acc_async_sync);
+    device = enter(unfinished, {&sent, 1}, Holder::EnterData).front().place.device;
+  }
+  std::vector<int> b(4);
+  acc_memcpy_from_device_async(b.data(), pointer_to(device), 16, 1);
+  acc_wait(1);
+  EXPECT_EQ(b, a);
 }
 
 TEST_F(Queues, TheDefaultQueueCanBeChanged) {

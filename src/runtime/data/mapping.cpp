@@ -168,9 +168,9 @@ class Entering {
     } else if (copies_in(item)) {
       copy_in(claim);
     }
-    if (Queue& queue = operation_.queue; copies_in(item) && !queue.is_synchronous()) {
-      entry.sender = &queue;
-      entry.sent_at = queue.position();
+    if (copies_in(item)) {
+      entry.sender = &operation_.queue;
+      entry.sent_at = operation_.queue.position();
     }
     is_whole_copy_[&entry] = copies_in(item) && layout_of(item).repeats.empty();
   }

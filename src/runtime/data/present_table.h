@@ -51,7 +51,7 @@ struct Entry {
   int dynamic_on_rows = 0;    ///< References that name single rows, and do not keep the packed section present.
   bool is_permanent = false;  ///< From acc_map_data, or global: no count removes it.
 
-  Queue* sender = nullptr;            ///< The asynchronous queue that copied it in when it was made,
+  Queue* sender = nullptr;            ///< The queue that copied it in when it was made,
   std::uint64_t sent_at = 0;          ///< and that queue's position then.
   std::vector<Queue*> users;          ///< Queues that may still have work on it.
   bool is_defined = false;            ///< Something has written to the device copy.

@@ -44,6 +44,21 @@ TEST_F(Queues, AnUploadSeesAnEarlierDownloadOfItsData) {
   EXPECT_EQ(device_copy(b[1]), 1);
 }
 
+TEST_F(Queues, AnUploadWithGapsSeesAnEarlierDownloadToPinnedMemory) {
+  acc_init(acc_device_nvidia);
+  void* pinned = nullptr;
+  ASSERT_EQ(cuda::driver().cuMemHostAlloc(&pinned, 16, 0), 0);
+  const auto* a = static_cast<const int*>(pinned);
+  acc_copyin(a, 16);
+  set_on_device(a[2], 9);
+  acc_update_self_async(pinned, 16, 1);
+  const acctune_order same_queue{.async = 1, .wait_device = -1};
+  update({item<int>(ACCTUNE_UPDATE_DEVICE, "a", a, {{0, 2, 8, 0}})}, &same_queue);
+  acc_wait(1);
+  EXPECT_EQ(device_copy(a[2]), 9);
+  cuda::driver().cuMemFreeHost(pinned);
+}
+
 TEST_F(Queues, TestingEndsAndCountsAsAWait) {
   std::vector<int> a = counting(4);
   acc_copyin(a.data(), 16);

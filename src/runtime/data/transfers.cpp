@@ -71,11 +71,14 @@ void move_runs(Operation& operation, Direction direction, const DeviceRuns& runs
   const PieceFunction pieces = by_runs(runs.width, [&](size_t run, size_t within, std::span<std::byte> part) {
     exchange(direction, start_of(run) + within, part, attachments);
   });
-  if (direction == Direction::ToDevice) {
-    operation.queue.stream().gather(runs, pieces);
-  } else {
-    operation.queue.stream().scatter(runs, pieces);
+  Queue& queue = operation.queue;
+  if (direction == Direction::ToHost) {
+    queue.stream().scatter(runs, pieces);
+    return;
   }
+  // The host reads the runs at once, and a download to pinned memory may still be queued.
+  if (!queue.is_synchronous() && operation.context.device->is_pinned(pointer_to(start_of(0)))) queue.wait();
+  queue.stream().gather(runs, pieces);
 }
 
 size_t move_flat(Operation& operation, Direction direction, const Layout& layout, DeviceAddress device,

@@ -42,6 +42,7 @@ class Execution {
     binding_.prepare(kernel);
     const std::shared_ptr<const Plan>& plan = context_.planner.plan(region_, kernel, binding_.arguments());
     if (const int level = trace_level(Topic::Launches); level > 0) trace_launch(operation_, *plan, binding_, level);
+    reserve(*plan);
     if (monitor().times_launches()) {
       launch_watched(kernel, plan);
     } else {
@@ -55,6 +56,17 @@ class Execution {
   }
 
  private:
+  /// A launch's scratch does not come from the pool, which may be keeping the room that it needs.
+  void reserve(const Plan& plan) {
+    try {
+      queue_.launcher().reserve(plan.variant->code, plan.geometry);
+    } catch (const OutOfMemory&) {
+      context_.queues.wait_for_all();
+      context_.pool.trim();
+      queue_.launcher().reserve(plan.variant->code, plan.geometry);
+    }
+  }
+
   void launch(const std::shared_ptr<const Plan>& plan) {
     const CrashReporter reporter(*context_.device, *plan);
     queue_.launch(plan, binding_.arguments());
@@ -62,7 +74,6 @@ class Execution {
 
   void launch_watched(size_t kernel, const std::shared_ptr<const Plan>& plan) {
     Device& device = *context_.device;
-    queue_.launcher().reserve(plan->variant->code, plan->geometry);
     Stream& stream = queue_.stream();
     context_.queues.wait_for_all();
     const ObservedLaunch observed{.modules = region_.modules,

@@ -63,6 +63,20 @@ TEST_F(Machine, CopiesRowsThatLieFurtherApartThanTheDriverAllows) {
   EXPECT_EQ(run({{"STAND_IN_PITCH", "399"}}).output, "5");
 }
 
+TEST_F(Machine, WithLittleMemoryGivesAKernelWhatThePoolKeeps) {
+  build(R"(int main(int count, char **words) {
+    const int n = count << 20;
+    int a[2] = {0}, *own = malloc(n * sizeof *own);
+    acc_malloc(40 << 20);
+    acc_free(acc_malloc(14 << 20));
+#pragma acc parallel loop gang num_gangs(2) vector_length(1) private(own[0:n]) copy(a)
+    for (int i = 0; i < 2; i++) { own[i] = 5; a[i] = own[i + a[i]]; }
+    printf("%d", a[1]);
+    free(own);
+  })");
+  EXPECT_EQ(run({{"STAND_IN_MEMORY", std::to_string(64 << 20)}}).output, "5");
+}
+
 TEST_F(Machine, WithAReadOnlyCacheWarnsOnce) {
   const Outcome outcome = run({{"ACCTUNE_CACHE", "/proc/self"}});  // Not even root can write there.
   EXPECT_EQ(outcome.output, "5");

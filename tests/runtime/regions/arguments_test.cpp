@@ -133,6 +133,30 @@ TEST_P(Arguments, ARoutineInAnotherFileSeesItsGlobals) {
   EXPECT_EQ(run().output, "14");
 }
 
+TEST_P(Arguments, AnArrayMayHaveMoreElementsThanAnIntCounts) {
+  // Only its last pages are touched.
+  build(R"(int main(void) {
+    enum { kWidth = 1 << 16, kRows = (1 << 15) + 2 };
+    char (*rows)[kWidth] = malloc(sizeof *rows * kRows), *all = rows[0];
+    const long count = sizeof *rows * kRows;
+    long sum = 0;
+#pragma acc data create(all[0:count])
+    {
+#pragma acc parallel loop collapse(2)
+      for (int i = kRows - 2; i < kRows; i++)
+        for (int j = kWidth - 4; j < kWidth; j++) rows[i][j] = 1 + i % 2;
+      all[count - 1] = 7;
+#pragma acc update device(all[count - 1:1])
+#pragma acc parallel loop reduction(+:sum)
+      for (long k = count - 4; k < count; k++) sum += all[k];
+#pragma acc update self(rows[kRows - 2:2][kWidth - 4:2])
+    }
+    printf("%ld %d %d", sum, rows[kRows - 2][kWidth - 3], rows[kRows - 1][kWidth - 3]);
+    free(rows);
+  })");
+  EXPECT_EQ(run().output, "13 1 2");
+}
+
 TEST_P(Arguments, ManyHostThreadsRunOneRegion) {
   build(R"(int main(void) {
     int wrong = 0, common[64];

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+
 #include <fmt/core.h>
 
 #include "support/error.h"
@@ -20,6 +22,8 @@ int bind_value(sqlite3_stmt* statement, int index, const Connection::Value& valu
                                }},
                     value);
 }
+
+constexpr const char* kUseAnother = "Name another with --db.";
 
 }  // namespace
 
@@ -40,15 +44,30 @@ Connection::Connection(std::filesystem::path file, IfMissing if_missing, std::ch
   // Behind a folder, a name such as ":memory:" or "file:x" means nothing special.
   const int status = sqlite3_open_v2(("." / file_).c_str(), &handle, flags, nullptr);
   handle_.reset(handle);
+  // SQLite reports only its second attempt, to read the file that it could not create.
+  if (status == SQLITE_CANTOPEN && if_missing == IfMissing::Create && sqlite3_system_errno(handle) == ENOENT)
+    fail("its folder is missing or read-only", kUseAnother);
   check(status);
   sqlite3_busy_timeout(handle, static_cast<int>(patience.count()));
 }
 
 void Connection::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  // SQLite calls each of these an attempt to write a read-only database, even to one who only reads.
+  switch (sqlite3_extended_errcode(handle_.get())) {
+    case SQLITE_READONLY: fail("it is read-only", kUseAnother);
+    case SQLITE_READONLY_DIRECTORY: fail("its folder is read-only", kUseAnother);
+    case SQLITE_READONLY_DBMOVED: fail("it was replaced or removed while in use");
+    case SQLITE_READONLY_ROLLBACK:
+      fail("a writer left it half written", "`acctune db list` mends it, if run by a user who may write there.");
+    default: break;
+  }
   const int cause = status == SQLITE_CANTOPEN ? sqlite3_system_errno(handle_.get()) : 0;
-  throw UserError(fmt::format("cannot use the tuning database {}: {}", file_.string(),
-                              cause != 0 ? std::generic_category().message(cause) : sqlite3_errmsg(handle_.get())));
+  fail(cause != 0 ? std::generic_category().message(cause) : sqlite3_errmsg(handle_.get()));
+}
+
+void Connection::fail(std::string_view cause, std::string advice) const {
+  throw UserError(fmt::format("cannot use the tuning database {}: {}", file_.string(), cause), std::move(advice));
 }
 
 void Connection::script(const std::string& sql) const {

@@ -52,6 +52,7 @@ class Connection {
 
  private:
   void check(int status) const;
+  [[noreturn]] void fail(std::string_view cause, std::string advice = {}) const;
 
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;

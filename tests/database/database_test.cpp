@@ -1,5 +1,13 @@
 #include "database/database.h"
 
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -28,6 +36,28 @@ Winner winner_at(Key key, std::string schedule, Timestamp when = 100) {
 
 Trial trial_of(std::string schedule, double time, std::string release = "1") {
   return {std::move(schedule), Verdict::Verified, Microseconds(time), "", std::move(release)};
+}
+
+/// Shows SQLite another file system. Permissions would not do, since they do not bind root.
+class ReplacedSystemCall {
+ public:
+  template <class Function>
+  ReplacedSystemCall(const char* name, Function* function) : name_(name) {
+    system_->xSetSystemCall(system_, name_, reinterpret_cast<sqlite3_syscall_ptr>(function));
+  }
+  ReplacedSystemCall(const ReplacedSystemCall&) = delete;
+  ReplacedSystemCall& operator=(const ReplacedSystemCall&) = delete;
+  ~ReplacedSystemCall() { system_->xSetSystemCall(system_, name_, nullptr); }
+
+ private:
+  sqlite3_vfs* system_ = sqlite3_vfs_find(nullptr);
+  const char* name_;
+};
+
+int open_only_to_read(const char* file, int flags, int mode) {
+  if ((flags & O_ACCMODE) == O_RDONLY) return ::open(file, flags, mode);
+  errno = EROFS;
+  return -1;
 }
 
 class DatabaseTest : public testing::Test {
@@ -135,6 +165,54 @@ TEST_F(DatabaseTest, AWinnersFileHasNoTrialsAndNoJournal) {
 TEST_F(DatabaseTest, ReadingAMissingFileDoesNotMakeIt) {
   EXPECT_THAT([&] { Winners{path()}; }, ThrowsMessage<UserError>(HasSubstr("a.db")));
   EXPECT_FALSE(std::filesystem::exists(path()));
+}
+
+TEST_F(DatabaseTest, AReadOnlyFolderServesReadersAndIsNamedToWriters) {
+  open().add_winner(winner_at(key_of({1}), "seq"));
+  const ReplacedSystemCall read_only("open", open_only_to_read);
+  EXPECT_THAT(lookup(key_of({1})), ElementsAre("seq, exact shape"));
+  EXPECT_THAT([&] { open().add_winner(winner_at(key_of({2}), "seq")); },
+              ThrowsMessage<UserError>(HasSubstr("a.db: it is read-only")));
+  EXPECT_THAT([&] { open("b.db"); }, ThrowsMessage<UserError>(HasSubstr("b.db: its folder is missing or read-only")));
+}
+
+TEST_F(DatabaseTest, WhatAKilledWriterLeftIsRolledBackByOneWhoMayWrite) {
+  open("b.db").add_winner(winner_at(key_of({1}), "seq"));
+  const Connection writer(path("b.db"), Connection::IfMissing::Fail, {});
+  writer.script("PRAGMA cache_size = 1; BEGIN; DELETE FROM winners; CREATE TABLE filler AS SELECT zeroblob(200000)");
+  std::filesystem::copy_file(path("b.db"), path());
+  std::filesystem::copy_file(path("b.db-journal"), path("a.db-journal"));
+  {
+    const ReplacedSystemCall read_only("open", open_only_to_read);
+    expect_refusal("a writer left it half written");
+  }
+  EXPECT_THAT(lookup(key_of({1})), ElementsAre("seq, exact shape"));
+}
+
+TEST_F(DatabaseTest, AWriterNoticesThatItsFileWasReplaced) {
+  const Database tuner = open();
+  write_winners(path(), {});
+  EXPECT_THAT([&] { tuner.add_winner(winner_at(key_of({1}), "seq")); },
+              ThrowsMessage<UserError>(HasSubstr("replaced")));
+}
+
+TEST_F(DatabaseTest, AFullDiskCostsOnlyTheLastChange) {
+  open().add_winner(winner_at(key_of({1}), "seq"));
+  const auto add_on_full_disk = [&] {
+    constexpr rlimit kSmallFiles{100'000, 100'000};
+    std::signal(SIGXFSZ, SIG_IGN);
+    ::setrlimit(RLIMIT_FSIZE, &kSmallFiles);
+    try {
+      open().add_trials(key_of({1}), std::vector{trial_of(std::string(200'000, 'x'), 1)});
+    } catch (const UserError& error) {
+      std::fputs(error.what(), stderr);
+    }
+    ::_exit(0);
+  };
+  EXPECT_EXIT(add_on_full_disk(), testing::ExitedWithCode(0), "a.db: disk");
+  open().require_whole();
+  EXPECT_THAT(open().trials(key_of({1})), IsEmpty());
+  EXPECT_THAT(lookup(key_of({1})), ElementsAre("seq, exact shape"));
 }
 
 TEST_F(DatabaseTest, RefusesText) {

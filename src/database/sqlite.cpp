@@ -39,23 +39,31 @@ std::string Row::text() {
 Connection::Connection(std::filesystem::path file, IfMissing if_missing, std::chrono::milliseconds patience)
     : file_(std::move(file)), handle_(nullptr, sqlite3_close) {
   // SQLite settles for reading if it may not write. Asking for more lets it roll back what a killed writer left.
-  const int flags = SQLITE_OPEN_READWRITE | (if_missing == IfMissing::Create ? SQLITE_OPEN_CREATE : 0);
+  open(SQLITE_OPEN_READWRITE | (if_missing == IfMissing::Create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  // Lustre without its flock option refuses every lock. Then nothing can write, so reading needs none.
+  sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+  has_locks_ = sqlite3_extended_errcode(handle_.get()) != SQLITE_IOERR_LOCK;
+  if (!has_locks_) open(SQLITE_OPEN_READONLY, "unix-none");
+  sqlite3_busy_timeout(handle_.get(), static_cast<int>(patience.count()));
+}
+
+void Connection::open(int flags, const char* file_system) {
   sqlite3* handle = nullptr;
   // Behind a folder, a name such as ":memory:" or "file:x" means nothing special.
-  const int status = sqlite3_open_v2(("." / file_).c_str(), &handle, flags, nullptr);
+  const int status = sqlite3_open_v2(("." / file_).c_str(), &handle, flags, file_system);
   handle_.reset(handle);
   // SQLite reports only its second attempt, to read the file that it could not create.
-  if (status == SQLITE_CANTOPEN && if_missing == IfMissing::Create && sqlite3_system_errno(handle) == ENOENT)
+  if (status == SQLITE_CANTOPEN && (flags & SQLITE_OPEN_CREATE) != 0 && sqlite3_system_errno(handle) == ENOENT)
     fail("its folder is missing or read-only", kUseAnother);
   check(status);
-  sqlite3_busy_timeout(handle, static_cast<int>(patience.count()));
 }
 
 void Connection::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   // SQLite calls each of these an attempt to write a read-only database, even to one who only reads.
   switch (sqlite3_extended_errcode(handle_.get())) {
-    case SQLITE_READONLY: fail("it is read-only", kUseAnother);
+    case SQLITE_READONLY:
+      fail(has_locks_ ? "it is read-only" : "its file system has no locks, which writing needs", kUseAnother);
     case SQLITE_READONLY_DIRECTORY: fail("its folder is read-only", kUseAnother);
     case SQLITE_READONLY_DBMOVED: fail("it was replaced or removed while in use");
     case SQLITE_READONLY_ROLLBACK:

@@ -51,11 +51,14 @@ class Connection {
   const std::filesystem::path& file() const { return file_; }
 
  private:
+  /// `file_system` names one of SQLite's, or is null for the usual one.
+  void open(int flags, const char* file_system);
   void check(int status) const;
   [[noreturn]] void fail(std::string_view cause, std::string advice = {}) const;
 
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  bool has_locks_ = true;
 };
 
 }  // namespace acctune::database

@@ -60,6 +60,11 @@ int open_only_to_read(const char* file, int flags, int mode) {
   return -1;
 }
 
+int refuse_locks(int, int, ...) {  // NOLINT(modernize-avoid-variadic-functions): it stands for fcntl.
+  errno = ENOSYS;
+  return -1;
+}
+
 class DatabaseTest : public testing::Test {
  protected:
   std::filesystem::path path(const std::string& name = "a.db") const { return folder_.path() / name; }
@@ -174,6 +179,14 @@ TEST_F(DatabaseTest, AReadOnlyFolderServesReadersAndIsNamedToWriters) {
   EXPECT_THAT([&] { open().add_winner(winner_at(key_of({2}), "seq")); },
               ThrowsMessage<UserError>(HasSubstr("a.db: it is read-only")));
   EXPECT_THAT([&] { open("b.db"); }, ThrowsMessage<UserError>(HasSubstr("b.db: its folder is missing or read-only")));
+}
+
+TEST_F(DatabaseTest, AFileSystemWithoutLocksServesReadersAndIsNamedToWriters) {
+  open().add_winner(winner_at(key_of({1}), "seq"));
+  const ReplacedSystemCall no_locks("fcntl", refuse_locks);
+  EXPECT_THAT(lookup(key_of({1})), ElementsAre("seq, exact shape"));
+  EXPECT_THAT([&] { open().add_winner(winner_at(key_of({2}), "seq")); },
+              ThrowsMessage<UserError>(HasSubstr("has no locks")));
 }
 
 TEST_F(DatabaseTest, WhatAKilledWriterLeftIsRolledBackByOneWhoMayWrite) {

@@ -23,8 +23,8 @@ constexpr std::string_view kOpenMpiRule =
 
 /// They would slow the program, and add to its output.
 constexpr std::array kDiagnosticVariables = {
-    "ACCTUNE_DEBUG",       "CRAY_ACC_DEBUG", "ACCTUNE_TIME",   "NV_ACC_TIME",           "PGI_ACC_TIME",
-    "NVCOMPILER_ACC_TIME", "NV_ACC_NOTIFY",  "PGI_ACC_NOTIFY", "NVCOMPILER_ACC_NOTIFY", "ACCTUNE_CHECK"};
+    "ACCTUNE_DEBUG", "CRAY_ACC_DEBUG", "ACCTUNE_TIME",          "NV_ACC_TIME", "PGI_ACC_TIME", "NVCOMPILER_ACC_TIME",
+    "NV_ACC_NOTIFY", "PGI_ACC_NOTIFY", "NVCOMPILER_ACC_NOTIFY", "ACC_NOTIFY",  "ACCTUNE_CHECK"};
 
 /// Each version lies in another folder, which a program that prints its own name would show.
 void remove_folder_from(std::string& output, const std::filesystem::path& executable) {

@@ -1,13 +1,14 @@
 #include "cli/translation.h"
 
-#include <cstdlib>
-#include <sstream>
+#include <array>
 
 #include <fmt/core.h>
 
 #include "cli/fortran/sources.h"
 #include "cli/installation.h"
 #include "cli/words.h"
+#include "runtime/device/shared_library.h"
+#include "runtime/environment.h"
 #include "runtime/jit/compiler.h"
 
 namespace acctune::cli {
@@ -17,22 +18,15 @@ bool is_acctune(const std::filesystem::path& compiler) {
   return is_among(compiler.filename().string(), {"acctune", "acctune-cc", "acctune-c++", "acctune-fc"});
 }
 
-std::string c_compiler() {
-  const char* chosen = std::getenv("ACCTUNE_CC");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "gcc";
+std::string c_compiler() { return runtime::environment("ACCTUNE_CC", "gcc"); }
+
+bool is_installed(std::string_view program) {
+  return !runtime::find_in_folders(runtime::environment("PATH"), std::array{program}).empty();
 }
 
 /// Distributions leave out the plain name unless the default release is installed.
 std::string fortran_compiler() {
-  if (const char* chosen = std::getenv("ACCTUNE_FC"); chosen != nullptr && *chosen != '\0') return chosen;
-  const char* path = std::getenv("PATH");
-  const auto is_installed = [&](const std::string& name) {
-    std::istringstream folders(path != nullptr ? path : "");
-    for (std::string folder; std::getline(folders, folder, ':');) {
-      if (std::error_code absent; std::filesystem::exists(std::filesystem::path(folder) / name, absent)) return true;
-    }
-    return false;
-  };
+  if (std::string chosen = runtime::environment("ACCTUNE_FC"); !chosen.empty()) return chosen;
   if (is_installed("gfortran")) return "gfortran";
   for (int release = 30; release >= 9; --release) {
     if (std::string name = fmt::format("gfortran-{}", release); is_installed(name)) return name;

@@ -4,6 +4,7 @@
 
 #include "directive/print.h"
 #include "directive/variables.h"
+#include "support/text.h"
 
 namespace acctune::directive {
 namespace {

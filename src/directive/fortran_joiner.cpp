@@ -5,8 +5,8 @@
 #include <ranges>
 #include <utility>
 
-#include "directive/scanner.h"
 #include "directive/vocabulary.h"
+#include "support/text.h"
 
 namespace acctune::directive {
 namespace {

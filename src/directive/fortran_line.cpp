@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "directive/scanner.h"
+#include "support/text.h"
 
 namespace acctune::directive {
 namespace {

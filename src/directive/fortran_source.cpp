@@ -10,19 +10,15 @@
 #include "directive/parse.h"
 #include "directive/scanner.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace acctune::directive {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr int kDeepestInclude = 64;
-
-std::string_view after_blanks(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-}
 
 std::string_view take_line(std::string_view& bytes) {
   const std::string_view line = bytes.substr(0, bytes.find_first_of("\r\n"));
@@ -33,26 +29,26 @@ std::string_view take_line(std::string_view& bytes) {
 
 /// The file that `include 'name'` names, if that is all that the text holds.
 std::optional<std::string> included_name(std::string_view text, SourceForm form) {
-  text = after_blanks(text);
+  text = trim_begin(text);
   for (const char letter : std::string_view("include")) {
     if (text.empty() || std::tolower(static_cast<unsigned char>(text[0])) != letter) return std::nullopt;
-    text = form == SourceForm::Fixed ? after_blanks(text.substr(1)) : text.substr(1);
+    text = form == SourceForm::Fixed ? trim_begin(text.substr(1)) : text.substr(1);
   }
-  text = after_blanks(text);
+  text = trim_begin(text);
   const size_t close = text.starts_with('"') || text.starts_with('\'') ? text.find(text[0], 1) : kNowhere;
   if (close == kNowhere) return std::nullopt;
-  const std::string_view rest = after_blanks(text.substr(close + 1));
+  const std::string_view rest = trim_begin(text.substr(close + 1));
   if (!rest.empty() && !rest.starts_with('!')) return std::nullopt;
   return std::string(text.substr(1, close - 1));
 }
 
 /// Reads `# 12 "file"` or `#line 12 "file"` into the place of the next line.
 bool read_line_marker(std::string_view text, Position& next) {
-  text = after_blanks(text.substr(1));
-  if (text.starts_with("line")) text = after_blanks(text.substr(4));
+  text = trim_begin(text.substr(1));
+  if (text.starts_with("line")) text = trim_begin(text.substr(4));
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), next.line);
   if (error != std::errc()) return false;
-  text = after_blanks(text.substr(end - text.data()));
+  text = trim_begin(text.substr(end - text.data()));
   if (!text.starts_with('"')) return true;
   std::string name;
   for (size_t index = 1; index < text.size() && text[index] != '"'; ++index) {
@@ -75,7 +71,7 @@ class Reader {
     if (bytes.find('\0') != kNowhere) {
       throw UserError({next.file}, "this is no text file, or it is saved as UTF-16", "save it as UTF-8");
     }
-    if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+    bytes.remove_prefix(byte_order_mark_length(bytes));
     while (!bytes.empty()) {
       const std::string_view line = take_line(bytes);
       const Position start = next;
@@ -105,7 +101,7 @@ class Reader {
 
  private:
   static bool is_include_candidate(const FortranLine& fields) {
-    return fields.kind == LineKind::Code && !fields.is_marked && after_blanks(fields.label).empty();
+    return fields.kind == LineKind::Code && !fields.is_marked && trim_begin(fields.label).empty();
   }
 
   void warn(const Position& position, std::string message, std::string advice) {
@@ -120,7 +116,7 @@ class Reader {
     if (read_line_marker(text, next)) {
       std::error_code absent;
       if (fs::is_regular_file(next.file.path(), absent)) note_file(next.file.path());
-    } else if (!after_blanks(text.substr(1)).starts_with("pragma")) {
+    } else if (!trim_begin(text.substr(1)).starts_with("pragma")) {
       warn(start, "this preprocessor line is ignored", "name the file .F90 or .F, or give -cpp");
     }
   }
@@ -134,7 +130,7 @@ class Reader {
   void check_lost_text(std::string_view line, const FortranLine& fields, Position position) {
     const std::string_view text = line.substr(fields.begin, comment_in_directive(line.substr(fields.begin)));
     const std::string_view lost = text.substr(std::min(fields.end - fields.begin, text.size()));
-    const std::string_view first = after_blanks(lost);
+    const std::string_view first = trim_begin(lost);
     const bool is_number =
         lost.size() <= 8 && lost.find_first_of("(),") == kNowhere && lost.find_first_of("0123456789") != kNowhere;
     if (first.empty() || first.starts_with('&') || is_number) return;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "directive/scanner.h"
+#include "support/text.h"
 
 namespace acctune::directive {
 namespace {

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.h"
+
 namespace acctune::directive {
 namespace {
 
@@ -29,12 +31,6 @@ void Context::warn(size_t offset, std::string message, std::string advice) const
 
 std::string Context::keyword(std::string_view word) const {
   return dialect == Dialect::Fortran ? lower_case(word) : std::string(word);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lower;
 }
 
 Scanner::Scanner(const Text& piece, const Context& context)

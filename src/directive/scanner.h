@@ -22,8 +22,6 @@ struct Context {
   std::string keyword(std::string_view word) const;
 };
 
-std::string lower_case(std::string_view text);
-
 /// A cursor over one piece of the text, which must outlive it. It always rests on something other than space.
 class Scanner {
  public:

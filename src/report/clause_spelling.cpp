@@ -1,5 +1,6 @@
 #include "report/clause_spelling.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
@@ -7,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "directive/print.h"
-#include "directive/scanner.h"
 #include "directive/vocabulary.h"
+#include "support/text.h"
 
 namespace acctune::report {
 namespace {
@@ -106,7 +107,7 @@ class MissingClauses {
   static std::string reduction(std::string_view reducer) { return fmt::format("reduction({}:", reducer); }
 
   std::string key(const std::string& name) const {
-    return dialect_ == directive::Dialect::Fortran ? directive::lower_case(name) : name;
+    return dialect_ == directive::Dialect::Fortran ? lower_case(name) : name;
   }
 
   void add(const std::string& opening, const std::string& name, const std::string& item) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "report/source_text.h"
+#include "support/text.h"
 
 namespace acctune::report {
 namespace {
@@ -15,11 +16,6 @@ using directive::LineKind;
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kStandardColumns = 132;
 constexpr size_t kCardColumns = 72;
-
-std::string_view trim_end(std::string_view text) { return text.substr(0, text.find_last_not_of(" \t") + 1); }
-std::string_view trim_begin(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-}
 
 std::vector<std::string_view> split_at_breaks(std::string_view body) {
   std::vector<std::string_view> texts;
@@ -124,9 +120,7 @@ FortranDirective FortranDirective::beside(const SourceText& text, int number) {
 }
 
 std::string FortranDirective::in_own_case(std::string text) const {
-  if (is_upper_case_)
-    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  return text;
+  return is_upper_case_ ? upper_case(text) : std::move(text);
 }
 
 std::string FortranDirective::continuation_prefix() const {

@@ -1,13 +1,12 @@
 #include "report/fortran_statement_text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "directive/parse.h"
-#include "directive/scanner.h"
 #include "report/fortran_directive.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace acctune::report {
 namespace {
@@ -40,9 +39,8 @@ bool is_guarded(const SourceText& text, const ir::StatementEdit& edit) {
 std::string keyword_for(const SourceText& text, const ir::StatementEdit& edit, std::string lower, bool is_indented) {
   int line = edit.begin.line;
   const auto code_of = [&](int number) { return text.line(number).substr(text.indent(number).size()); };
-  while (line > 1 && !directive::lower_case(code_of(line)).starts_with("if")) --line;
-  if (code_of(line).starts_with("IF"))
-    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  while (line > 1 && !lower_case(code_of(line)).starts_with("if")) --line;
+  if (code_of(line).starts_with("IF")) lower = upper_case(lower);
   return is_indented ? std::string(text.indent(line)) + lower : lower;
 }
 
@@ -80,7 +78,7 @@ bool has_room_above_do(const SourceText& text, const Position& loop) {
   const FortranLine fields = fields_of(text, loop.line);
   if (fields.kind != LineKind::Code || fields.is_marked || fields.label.find_first_not_of(' ') != std::string::npos)
     return false;
-  std::string code = directive::lower_case(text.line(loop.line).substr(fields.begin, fields.end - fields.begin));
+  std::string code = lower_case(text.line(loop.line).substr(fields.begin, fields.end - fields.begin));
   const bool is_first =
       code.substr(0, std::max<int>(loop.column - 1 - static_cast<int>(fields.begin), 0)).find(';') == std::string::npos;
   std::erase_if(code, [](char letter) { return letter == ' ' || letter == '\t'; });
@@ -89,7 +87,7 @@ bool has_room_above_do(const SourceText& text, const Position& loop) {
   int above = loop.line - 1;
   while (above > 1 && fields_of(text, above).kind == LineKind::Comment) --above;
   const std::string_view previous = text.line(above).substr(0, directive::comment_in_directive(text.line(above)));
-  const bool is_continued = previous.substr(0, previous.find_last_not_of(" \t") + 1).ends_with('&');
+  const bool is_continued = trim_end(previous).ends_with('&');
   return is_first && code.starts_with("do") && !is_continued && fields_of(text, above).kind != LineKind::Foreign;
 }
 

@@ -4,10 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "support/text.h"
+
 namespace acctune::report {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlanks = " \t\f\v";
 
 size_t skip_blanks(std::string_view text, size_t from) {
@@ -94,7 +95,7 @@ SourceText::SourceText(std::string_view bytes, const ir::SourceFile& file) : Sou
 
 SourceText::SourceText(std::string_view bytes, std::optional<directive::FortranLayout> layout)
     : bytes_(bytes), layout_(layout) {
-  size_t next = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  size_t next = byte_order_mark_length(bytes);
   while (next < bytes.size()) {
     starts_.push_back(next);
     next = std::min(bytes.find_first_of("\r\n", next), bytes.size());

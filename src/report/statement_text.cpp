@@ -10,17 +10,16 @@
 #include "directive/parse.h"
 #include "report/directive_editor.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace acctune::report {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-bool is_blank(std::string_view text) { return text.find_first_not_of(" \t") == std::string_view::npos; }
+bool is_blank(std::string_view text) { return trim_begin(text).empty(); }
 
 class Layout {
  public:
-  explicit Layout(std::string_view bytes) : bytes_(bytes), text_(bytes) {
+  explicit Layout(std::string_view bytes) : text_(bytes) {
     for (int line = 1; text_.has_line(line); ++line) {
       const std::optional<Pragma> pragma = text_.pragma_at(line);
       indents_directives_ = indents_directives_ || (pragma && !pragma->indent.empty());
@@ -57,7 +56,7 @@ class Layout {
     std::string text = lines(edit.after, edit);
     if (edit.needs_braces) text += fmt::format("{}}}{}", outer_indent(edit), ending(line));
     const std::string_view tail = text_.line(line).substr(column_of(edit.end));
-    const std::string_view comment = tail.substr(std::min(tail.find_first_not_of(" \t"), tail.size()));
+    const std::string_view comment = trim_begin(tail);
     const bool ends_line = comment.empty() || comment.starts_with("//") ||
                            (comment.starts_with("/*") && comment.find("*/") == comment.size() - 2);
     if (ends_line && text_.has_line(line + 1)) return {text_.line_begin(line + 1), text};
@@ -66,7 +65,7 @@ class Layout {
 
  private:
   size_t column_of(const Position& position) const {
-    const size_t skipped = position.line == 1 && bytes_.starts_with(kByteOrderMark) ? text_.line_begin(1) : 0;
+    const size_t skipped = position.line == 1 ? text_.line_begin(1) : 0;  // A byte-order mark.
     return std::min<size_t>(position.column - 1 - skipped, text_.line(position.line).size());
   }
   size_t offset_of(const Position& position) const { return text_.line_begin(position.line) + column_of(position); }
@@ -110,7 +109,6 @@ class Layout {
     return text;
   }
 
-  std::string_view bytes_;
   SourceText text_;
   bool indents_directives_ = false;
 };

@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.h"
+
 namespace acctune::search {
 namespace {
 
@@ -75,12 +77,6 @@ bool agree(const Token& want, const Token& got, Tolerance tolerance) {
   const double allowed = std::max({1.5 * std::min(want.last_digit, got.last_digit), tolerance.absolute,
                                    tolerance.relative * std::abs(*want.number)});
   return std::abs(*want.number - *got.number) <= allowed;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string word(text);
-  std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return word;
 }
 
 bool is_unit_of_time_or_speed(std::string_view text) {

@@ -8,6 +8,7 @@
 
 #include "cli/fortran/flags.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace acctune::cli {
 namespace {
@@ -58,7 +59,7 @@ bool seems_to_define(const fs::path& file, const std::string& module) {
   directive::FortranSource source;
   std::istringstream lines(read_file(file));
   for (std::string line; std::getline(lines >> std::ws, line);) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+    line.erase(0, byte_order_mark_length(line));
     std::ranges::replace(line, '\t', ' ');
     line.resize(std::min(line.find_first_of("!;\r"), line.size()));
     source.statements.push_back({.text = line.substr(0, line.find_last_not_of(' ') + 1)});

@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/text.h"
 
 namespace acctune::cli {
 namespace {
@@ -35,7 +36,7 @@ class FlushCopies {
         copies_.emplace(file.lexically_normal(), folder_.path() / std::to_string(copies_.size()));
     if (!is_new) return entry->second;
     std::string bytes = read_file(file);
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+    bytes.erase(0, byte_order_mark_length(bytes));
     std::istringstream lines(bytes);
     std::string text = fmt::format("#line 1 {}\n", in_quotes(file));
     for (std::string line; std::getline(lines, line);) text += flush(line, file) + '\n';

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "frontend/host/items.h"
+#include "support/text.h"
 
 namespace acctune::frontend {
 
@@ -23,7 +24,7 @@ class Editor::Renderer {
     const StringRef source = sources_.getBufferData(file);
     const SourceLocation start = sources_.getLocForStartOfFile(file);
     std::string text = line_directive(start);
-    size_t done = source.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    size_t done = byte_order_mark_length(source);
     for (const auto& [begin, change] : splices_[file]) {
       text += source.slice(done, begin);
       text += change.pasted.isValid() ? text_of(change.pasted) + '\n' : change.text;

@@ -1,0 +1,19 @@
+// Small operations on source text, which is bytes in no known encoding.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace acctune {
+
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+
+/// These two drop spaces and tabs.
+std::string_view trim_begin(std::string_view text);
+std::string_view trim_end(std::string_view text);
+
+/// The length of the UTF-8 byte-order mark that the text begins with, or 0.
+size_t byte_order_mark_length(std::string_view text);
+
+}  // namespace acctune

@@ -146,7 +146,7 @@ std::string FortranDirective::write_line(const Line& line, std::string prefix, s
     text = trim_begin(text.substr(length));
     const bool goes_on = !text.empty() || !is_last;
     if (goes_on) row += mark;
-    const std::string beyond = serves_both_forms ? std::string(goes_on ? 1 : 0, '&') : line.beyond;
+    const std::string beyond = serves_both_forms ? std::string(static_cast<size_t>(goes_on), '&') : line.beyond;
     if (!beyond.empty()) row.append(columns - std::min(columns, row.size()), ' ').append(beyond);
     written += row;
     if (text.empty()) break;

@@ -63,6 +63,17 @@ TEST(DefaultSchedule, CollapsesANestWhoseInnerLoopIsShort) {
               HasSubstr("0*1 gang vector"));
 }
 
+TEST(DefaultSchedule, InterleavesOnlyShortBodies) {
+  const auto default_for = [](int divisions) {
+    std::string value = "b[i][j] + b[i + 1][j]";
+    for (int count = 0; count < divisions; ++count) value = "b[i + 1][j] / (" + value + ")";
+    return Scheduled(std::string("#pragma acc parallel loop collapse(2)\n") + kNest + "a[i][j] = " + value + ";")
+        .by_default();
+  };
+  EXPECT_THAT(default_for(0), HasSubstr("work("));
+  EXPECT_THAT(default_for(12), testing::Not(HasSubstr("work(")));
+}
+
 TEST(DefaultSchedule, ObeysClauses) {
   EXPECT_EQ(Scheduled("#pragma acc parallel loop gang worker num_gangs(7) num_workers(3) vector_length(96)\n"
                       "for (int i = 0; i < N; i++)\n#pragma acc loop vector\nfor (int j = 0; j < N; j++) a[j][i] = 0;")

@@ -12,6 +12,8 @@ namespace {
 
 /// A later choice has to be clearly better, so that similar shapes share one compiled kernel.
 constexpr double kMargin = 0.97;
+/// A body of so many operations has little overhead to share, and interleaving it only runs out of registers.
+constexpr double kLongBody = 120;
 
 enum class LanesOn : std::uint8_t { Outermost, Next, Innermost };
 
@@ -176,6 +178,7 @@ class Planner {
     const std::vector<int>& inner = tree_.loops[group.loops.back()].children;
     const bool is_register_tile = choice_.work > 1 && choice_.outer_work > 1;
     is_alone = is_alone && (!is_register_tile || (!inner.empty() && axis.loops.size() > 1));
+    is_alone = is_alone && tree_.loops[group.loops.back()].operations < kLongBody;
     if (hint.levels.vector && is_alone) axis.work = choice_.work;
     if (!hint.levels.vector || !is_alone || choice_.rows == 0 || axis.loops.size() == 1 ||
         axis.lanes % choice_.rows != 0) {

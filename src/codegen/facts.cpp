@@ -54,8 +54,9 @@ class Guards {
     for (const LoopAnalysis& loop : found_.loops) {
       const auto trips = ranges_.trips(loop.header.id);
       const bool is_counted = loop.freedom != Freedom::Sequential;
-      // A counter of 32 bits bounds its own loop, but not a product.
-      const double most = ir::size_of(loop.header.start->type) <= 4 ? kMostNarrowIterations : HUGE_VAL;
+      // An `int` is taken to bound its own loop, but not a product.
+      const ir::Type type = loop.header.start->type;
+      const double most = ir::size_of(type) < 4 || type == ir::Type::Int32 ? kMostNarrowIterations : HUGE_VAL;
       const double own = trips ? std::max(static_cast<double>(*trips), 1.0) : most;
       products.push_back(is_counted ? own * (loop.is_whole_body ? products[loop.parent] : 1) : 1);
     }

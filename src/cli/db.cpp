@@ -126,6 +126,7 @@ void db_export(const fs::path& database, const fs::path& file, ExportFormat form
 
 void db_import(const fs::path& database, std::span<const fs::path> files, bool fast_math) {
   const Database target(database, Database::IfMissing::Create);
+  target.require_whole();
   target.transaction([&] {
     for (const fs::path& file : files)
       database::import_json(target, read_file(file), file.string(), exact_unless(fast_math));
@@ -134,6 +135,7 @@ void db_import(const fs::path& database, std::span<const fs::path> files, bool f
 
 void db_merge(const fs::path& database, std::span<const fs::path> others, bool fast_math) {
   const Database target(database, Database::IfMissing::Create);
+  target.require_whole();
   target.transaction([&] {
     for (const fs::path& other : others) {
       std::error_code absent;
@@ -144,11 +146,15 @@ void db_merge(const fs::path& database, std::span<const fs::path> others, bool f
 }
 
 void db_prune(const fs::path& database, const fs::path& file) {
-  const std::vector<Winner> winners = Database(database, Database::IfMissing::Fail).winners();
+  const Database source(database, Database::IfMissing::Fail);
   const fs::path& target = file.empty() ? database : file;
-  // Opening it refuses a file that is not ours to replace.
-  if (fs::exists(target)) const Database replaced(target, Database::IfMissing::Fail);
-  database::write_winners(target, winners);
+  std::vector<Winner> winners;
+  const auto prune = [&] {
+    winners = source.winners();
+    database::write_winners(target, winners);
+  };
+  // Opening it refuses a file that is not ours to replace. Its lock keeps a writer's journal away from the new file.
+  fs::exists(target) ? Database(target, Database::IfMissing::Fail).transaction(prune) : prune();
   fmt::print("{} holds {} winner{} and no trials.\n", target.string(), winners.size(), winners.size() == 1 ? "" : "s");
 }
 

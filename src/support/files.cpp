@@ -51,8 +51,10 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (file < 0) fail("write", path, errno);
 
+  // What replaces a file must be on the disk first, or a power cut could leave neither.
   struct stat old{};
-  bool written = write_all(file, bytes) && (::stat(target.c_str(), &old) != 0 || ::fchmod(file, old.st_mode) == 0);
+  bool written = write_all(file, bytes) &&
+                 (::stat(target.c_str(), &old) != 0 || (::fchmod(file, old.st_mode) == 0 && ::fsync(file) == 0));
   written = ::close(file) == 0 && written;
   if (written && ::rename(draft.c_str(), target.c_str()) == 0) return;
   const int code = errno;

@@ -48,10 +48,18 @@ std::string place_of(const Region& region) {
   return fmt::format("{}:{}", std::filesystem::path(region.file).filename().string(), region.line);
 }
 
+std::string label_of(const Region& region, const Report& report) {
+  const auto differs_in_size = [&](const Region& other) {
+    return other.line == region.line && other.shape != region.shape && other.file == region.file;
+  };
+  return std::ranges::any_of(report.regions, differs_in_size) ? fmt::format("{} at {}", place_of(region), region.shape)
+                                                              : place_of(region);
+}
+
 std::vector<Row> time_table(const Report& report) {
   std::vector<Row> rows = {{"Region", "Launches", "Before", "Database", "Gain", "Directives", "Gain", "Trials"}};
   for (const Region& region : report.regions) {
-    rows.push_back(time_row(place_of(region), std::to_string(region.launches),
+    rows.push_back(time_row(label_of(region, report), std::to_string(region.launches),
                             {region.before, region.after, region.directives}, std::to_string(region.trials)));
   }
   rows.push_back(time_row("Program", "", report.program, ""));
@@ -68,8 +76,8 @@ std::vector<std::string> region_notes(const Report& report, bool (*wanted)(const
   for (const Region& region : report.regions) {
     if (!wanted(region)) continue;
     for (const std::string& note : region.notes) {
-      all.emplace_back(place_of(region), note);
-      places[note].push_back(place_of(region));
+      all.emplace_back(label_of(region, report), note);
+      places[note].push_back(all.back().first);
     }
   }
   std::vector<std::string> lines;

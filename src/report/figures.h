@@ -17,6 +17,8 @@ std::string format_speed_up(Microseconds before, Microseconds after);
 bool is_verified(const Report& report);
 std::string device_label(const Report& report);
 std::string place_of(const Region& region);
+/// Its place, with its size if the report has it at several.
+std::string label_of(const Region& region, const Report& report);
 
 using Row = std::vector<std::string>;
 

@@ -43,7 +43,7 @@ std::vector<Row> roofline_table(const Report& report) {
       return fmt::format("{}{:.0f}%", roofline.is_estimate ? "~" : "", 100 * share);
     };
     const bool may_pass = roofline.fits_cache && roofline.bound == "memory";
-    rows.push_back({place_of(region), format_bytes(Bytes(static_cast<std::uint64_t>(roofline.bytes))),
+    rows.push_back({label_of(region, report), format_bytes(Bytes(static_cast<std::uint64_t>(roofline.bytes))),
                     fmt::format("{:.3g}", roofline.operations), may_pass ? "memory, unless cached" : roofline.bound,
                     format_time(roofline.floor), percent(roofline.before_share), percent(roofline.after_share)});
   }

@@ -22,6 +22,13 @@ TEST(Render, TheTableAlignsTimesAndGains) {
   EXPECT_THAT(to_table(sample()), HasSubstr("Transfers: 1.50 MB before, 0 B after."));
 }
 
+TEST(Render, TwoSizesOfOneRegionAreToldApart) {
+  Report report = sample();
+  for (const char* shape : {"64x64", "9x9"}) report.regions.push_back({.file = "b.c", .line = 3, .shape = shape});
+  EXPECT_THAT(to_table(report), testing::AllOf(HasSubstr("b.c:3 at 64x64 "), HasSubstr("b.c:3 at 9x9 "),
+                                               Not(HasSubstr("jacobi.c:16 at"))));
+}
+
 TEST(Render, ANoteThatManyRegionsShareIsGivenOnce) {
   Report report = sample();
   for (const int line : {1, 2, 3, 4}) report.regions.push_back({.file = "b.c", .line = line, .notes = {"no time"}});

@@ -74,6 +74,15 @@ TEST(DefaultSchedule, InterleavesOnlyShortBodies) {
   EXPECT_THAT(default_for(12), testing::Not(HasSubstr("work(")));
 }
 
+TEST(Text, TellsTheCompilerOfAlignmentAndOfARegisterCap) {
+  Scheduled copy(std::string("#pragma acc parallel loop collapse(2)\n") + kNest + "a[i][j] = b[i][j];");
+  const std::string schedule = "0 gang, 1 gang vector(128) work(4) width(4); resident(8); fold";
+  EXPECT_THAT(copy.cuda(schedule), HasSubstr("__launch_bounds__(128, 8)"));
+  EXPECT_EQ(count(copy.cuda(schedule), "aligned("), 0);
+  copy.situation.facts.aligned = {0, 1};
+  EXPECT_EQ(count(copy.cuda(schedule), "aligned("), 2);
+}
+
 TEST(DefaultSchedule, ObeysClauses) {
   EXPECT_EQ(Scheduled("#pragma acc parallel loop gang worker num_gangs(7) num_workers(3) vector_length(96)\n"
                       "for (int i = 0; i < N; i++)\n#pragma acc loop vector\nfor (int j = 0; j < N; j++) a[j][i] = 0;")

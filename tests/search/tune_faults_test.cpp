@@ -150,6 +150,15 @@ TEST(TuneFaults, AnInterruptedRunKeepsItsTrialsAndLeavesNoFiles) {
   EXPECT_TRUE(std::filesystem::is_empty(program.path("scratch")));
 }
 
+TEST(TuneFaults, AMachineWithoutNvrtcIsToldHowToGetIt) {
+  const TunedProgram program(with_main(kKernel));
+  program.write("broken/libnvrtc.so", "");
+  const Outcome outcome = program.tune(
+      {"a.c"}, {{"LD_LIBRARY_PATH", program.path("broken").string() + ':' + std::getenv("LD_LIBRARY_PATH")}});
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("pip install"));
+}
+
 TEST(TuneFaults, WrongUsageAndBadFilesNameTheirCause) {
   const TunedProgram program(with_main(kKernel));
   const std::vector<std::tuple<Words, int, std::string>> cases = {
@@ -163,6 +172,7 @@ TEST(TuneFaults, WrongUsageAndBadFilesNameTheirCause) {
       {{"--exe", "absent"}, 1, "absent"},
       {{"--exe", "/bin/true"}, 1, "built with acctune"},
       {{"a.c", "--db", "a.c"}, 1, "a.c"},
+      {{"a.c", "--out", "a.c/out"}, 1, "a.c/out"},
   };
   for (const auto& [words, status, cause] : cases) {
     const Outcome outcome = program.tune(words);

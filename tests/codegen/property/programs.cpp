@@ -25,8 +25,12 @@ struct Scope {
 
 class Writer {
  public:
-  explicit Writer(Dice& dice)
-      : dice_(dice), is_kernels_(dice.chance(35)), reduces_array_(dice.chance(20)), declares_sums_(dice.chance(60)) {}
+  Writer(Dice& dice, bool has_narrow_grid)
+      : dice_(dice),
+        has_narrow_grid_(has_narrow_grid),
+        is_kernels_(dice.chance(35)),
+        reduces_array_(dice.chance(20)),
+        declares_sums_(dice.chance(60)) {}
 
   std::string region() {
     std::string text = fmt::format(
@@ -81,8 +85,9 @@ class Writer {
   /// Operands that only one of two parallel loops moves, and an element that an inner loop accumulates into.
   std::string contraction() {
     const std::string loops = two_loops();
-    const std::string product = fmt::format("in[{}] * in[{}]", dice_.pick({"i + k", "k * 2", "(i * k) & 63"}),
-                                            dice_.pick({"k + j", "j", "(j * 5 + k) % 64"}));
+    const std::string product =
+        fmt::format("{0}[{1}] * {0}[{2}]", has_narrow_grid_ ? "grid" : "in",
+                    dice_.pick({"i + k", "k * 2", "(i * k) & 63"}), dice_.pick({"k + j", "j", "(j * 5 + k) % 64"}));
     const std::string sum =
         dice_.chance(50) ? fmt::format("#pragma acc loop seq\n{} u2[i * 48 + j] += {};\n", header(3, true), product)
                          : fmt::format(
@@ -244,6 +249,7 @@ class Writer {
   }
 
   Dice& dice_;
+  bool has_narrow_grid_;
   bool is_kernels_;
   bool reduces_array_;
   bool declares_sums_;
@@ -264,6 +270,7 @@ State random_state(Dice& dice) {
   state["weight"] = {std::bit_cast<std::int64_t>(1.5)};
   fill("in", 64);
   fill("grid", 3000);
+  for (std::int64_t& pair : state["grid"]) pair |= std::int64_t{dice.below(50)} << 32;  // It is also read as ints.
   fill("counts", 4);
   fill("bins", 8);
   size_t cells = 1;
@@ -278,10 +285,11 @@ std::string random_program(Dice& dice) {
   std::string before;
   std::string after;
   int index = 0;
+  const bool has_narrow_grid = dice.chance(50);
   for (const auto& [name, values] : random_state(dice)) {
     const std::string place = fmt::format("state[{}]", index++);
     if (values.size() > 1 || name.size() == 2) {
-      before += fmt::format("long* {} = {};\n", name, place);
+      before += fmt::format("{0}* {1} = ({0}*){2};\n", name == "grid" && has_narrow_grid ? "int" : "long", name, place);
       continue;
     }
     const char* type = name == "weight" ? "double" : "long";
@@ -292,7 +300,7 @@ std::string random_program(Dice& dice) {
       "static long clip(long x, long y) {{\nif (x < y) return x;\nfor (int r = 0; r < 4; r++) if (x % 4 == r) return y "
       "+ r;\nreturn y;\n}}\n"
       "void run(long** state) {{\n{}int i, j, k;\nlong temporary;\n{}{}}}\n",
-      before, Writer(dice).region(), after);
+      before, Writer(dice, has_narrow_grid).region(), after);
 }
 
 }  // namespace acctune::test

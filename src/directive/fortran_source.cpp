@@ -180,6 +180,15 @@ Directive parse(const FortranStatement& statement, std::vector<Diagnostic>& warn
   return parse(statement.text, Dialect::Fortran, [&](size_t offset) { return statement.position(offset); }, warnings);
 }
 
+std::string line_marker(const Position& position) {
+  std::string name;
+  for (const char letter : position.file.path()) {
+    if (letter == '"' || letter == '\\') name += '\\';
+    name += letter == '\n' ? '?' : letter;
+  }
+  return fmt::format("# {} \"{}\"\n", position.line, name);
+}
+
 std::string write_statement(SourceForm form, std::string_view label, std::string_view text) {
   if (form == SourceForm::Fixed) return fmt::format("{:<5} {}\n", label, text);
   return fmt::format("{}{}{}\n", label, label.empty() ? "" : " ", text);

@@ -47,6 +47,9 @@ FortranSource read_fortran(std::string_view bytes, const std::filesystem::path& 
 /// Parses and validates a statement of kind Directive.
 Directive parse(const FortranStatement& statement, std::vector<Diagnostic>& warnings);
 
+/// A line of the preprocessor's, which says where the next one comes from.
+std::string line_marker(const Position& position);
+
 /// One line with its ending, for a compiler that is told to take lines of any length.
 std::string write_statement(SourceForm form, std::string_view label, std::string_view text);
 

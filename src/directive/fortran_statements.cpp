@@ -75,15 +75,6 @@ std::optional<std::string> directive_for_call(const Text& text) {
   }
 }
 
-std::string line_marker(const Position& position) {
-  std::string name;
-  for (const char letter : position.file.path()) {
-    if (letter == '"' || letter == '\\') name += '\\';
-    name += letter == '\n' ? '?' : letter;
-  }
-  return fmt::format("# {} \"{}\"\n", position.line, name);
-}
-
 }  // namespace
 
 FortranModules modules_of(const FortranSource& source) {

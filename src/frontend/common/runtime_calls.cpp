@@ -225,4 +225,9 @@ std::string ModuleText::constructor(const std::vector<std::string>& globals) {
   return text + "  acctune_register_module(&acctune_this_module);\n}\n";
 }
 
+std::string guarded(const directive::Directive& directive, const std::string& statement) {
+  const std::string condition = condition_of(directive);
+  return condition.empty() ? "  " + statement + '\n' : fmt::format("  if ({}) {{ {} }}\n", condition, statement);
+}
+
 }  // namespace acctune::frontend

@@ -30,6 +30,8 @@ std::string executable(const DirectiveCall& call, const std::vector<HostItem>& i
 
 /// The condition of the if and self clauses under which the device acts; empty if it always does.
 std::string condition_of(const directive::Directive& directive);
+/// A line of C that runs the statement under that condition.
+std::string guarded(const directive::Directive& directive, const std::string& statement);
 
 /// How many acctune_dimensions the items take.
 size_t count_dimensions(const std::vector<HostItem>& items);

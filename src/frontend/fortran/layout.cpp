@@ -124,4 +124,8 @@ std::string to_string(const Type& type) {
   return type.category == Category::None ? name : fmt::format("{}({})", name, type.kind);
 }
 
+bool is_plain_scalar(const Symbol& symbol) {
+  return symbol.rank() == 0 && !symbol.is_indirect() && storage_type(symbol.type) != ir::Type::Void;
+}
+
 }  // namespace acctune::frontend::fortran

@@ -19,6 +19,8 @@ constexpr std::int64_t bytes(int rank) { return rank == 0 ? 8 : stride(rank); }
 
 /// The type in memory of a number or a logical value, which is an integer; Void for all else, and for unknown kinds.
 ir::Type storage_type(const Type& type);
+/// A number or a logical value that is neither allocatable nor a pointer.
+bool is_plain_scalar(const Symbol& symbol);
 std::optional<std::int64_t> constant_of(const Expr& expr);
 
 /// A string's size is that of one character.

@@ -95,11 +95,6 @@ class Rewriter {
     return text + fmt::format("  default: acctune_unknown_instance({});\n  }}", add_site(*group[0]));
   }
 
-  static std::string guarded(const Pragma& pragma, const std::string& statement) {
-    const std::string condition = condition_of(pragma.directive);
-    return condition.empty() ? "  " + statement + '\n' : fmt::format("  if ({}) {{ {} }}\n", condition, statement);
-  }
-
   std::string open_data(const Pragma& pragma, const Group& group) {
     const std::string site = add_site(*group[0]);
     size_t items = 0;
@@ -110,15 +105,15 @@ class Rewriter {
       dimensions = std::max(dimensions, count_dimensions(own));
       return begin_data(call_of(pragma), own, site);
     });
-    return data_declarations(call_of(pragma), items, dimensions) + guarded(pragma, begin);
+    return data_declarations(call_of(pragma), items, dimensions) + guarded(pragma.directive, begin);
   }
 
   std::string open_compute(const Pragma& pragma, const Group& group) {
     const std::string launch = for_instances(group, [&](const Construct& construct) {
       return launch_region(call_of(pragma), launches_.at(&construct), add_site(construct));
     });
-    std::string text =
-        fmt::format("{{\n  int {0} = 0;\n{1}  if (!{0}) {{\n", local_name("done", pragma), guarded(pragma, launch));
+    std::string text = fmt::format("{{\n  int {0} = 0;\n{1}  if (!{0}) {{\n", local_name("done", pragma),
+                                   guarded(pragma.directive, launch));
     if (std::ranges::all_of(group, [&](const Construct* construct) { return launches_.at(construct).saved.empty(); }))
       return text;
     return text +
@@ -158,7 +153,7 @@ class Rewriter {
       editor_.replace(
           pragma.piece,
           "{\n" +
-              guarded(pragma,
+              guarded(pragma.directive,
                       for_instances(group, [&](const Construct& construct) { return executable(construct, site); })) +
               "}");
     }

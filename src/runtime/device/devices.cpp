@@ -31,10 +31,6 @@ int device_count(DeviceKind kind) {
   }
 }
 
-DeviceKind default_device_kind() {
-  return device_count(DeviceKind::Nvidia) > 0 ? DeviceKind::Nvidia : DeviceKind::Multicore;
-}
-
 DeviceInfo describe_device(DeviceKind kind, int number) {
   require_device(kind, number);
   return kind == DeviceKind::Nvidia ? describe_gpu(number) : describe_cpu();

@@ -15,9 +15,6 @@ std::string_view to_string(DeviceKind kind);
 /// 0 for Nvidia if there is no driver.
 int device_count(DeviceKind kind);
 
-/// A GPU if there is one, else multicore.
-DeviceKind default_device_kind();
-
 /// These three throw a UserError that says why there is no such device.
 void require_device(DeviceKind kind, int number);
 DeviceInfo describe_device(DeviceKind kind, int number);

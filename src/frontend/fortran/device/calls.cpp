@@ -16,11 +16,10 @@
 namespace acctune::frontend::fortran {
 namespace {
 
-bool is_number(const Symbol& symbol) {
-  return symbol.rank() == 0 && !symbol.is_indirect() && storage_type(symbol.type) != ir::Type::Void;
+bool is_by_value(const Symbol& dummy) { return dummy.is_value && !dummy.is_optional && is_plain_scalar(dummy); }
+bool has_hidden_result(const Symbol& procedure) {
+  return procedure.result != nullptr && !is_plain_scalar(*procedure.result);
 }
-bool is_by_value(const Symbol& dummy) { return dummy.is_value && !dummy.is_optional && is_number(dummy); }
-bool has_hidden_result(const Symbol& procedure) { return procedure.result != nullptr && !is_number(*procedure.result); }
 
 std::vector<ir::Variable> parameters_for(const Symbol& dummy) {
   if (is_by_value(dummy)) return {{dummy.name, storage_type(dummy.type)}};

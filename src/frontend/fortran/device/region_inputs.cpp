@@ -15,10 +15,6 @@ namespace {
 using directive::ClauseKind;
 using ir::Passing;
 
-bool is_plain_scalar(const Symbol& symbol) {
-  return symbol.rank() == 0 && !symbol.is_indirect() && storage_type(symbol.type) != ir::Type::Void;
-}
-
 /// Whether the clause on `named` also decides where `path` is: no pointer or allocatable lies between them.
 bool covers(const Path& named, const Path& path) {
   return !named.empty() && starts_with(path, named) &&

@@ -15,8 +15,6 @@ namespace {
 
 constexpr size_t kBytesPerLine = 64;
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 bool binds_procedures(std::string_view text) {
   return (text.starts_with("procedure") && !text.starts_with("procedure(")) || text.starts_with("final") ||
          (text.starts_with("procedure(") && contains(text, "=>"));

@@ -12,8 +12,6 @@ namespace {
 using host::Use;
 using Kind = Stmt::Kind;
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 bool is_input_or_output(std::string_view text) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"read", "write", "print", "open", "close", "inquire", "flush", "rewind",

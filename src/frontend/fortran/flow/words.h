@@ -9,6 +9,8 @@
 
 namespace acctune::frontend::fortran {
 
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
 /// In lower case, without blanks and without what its strings hold.
 std::string bare_text(const Program& program, int line);
 

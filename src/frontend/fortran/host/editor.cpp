@@ -5,18 +5,6 @@
 #include <fmt/format.h>
 
 namespace acctune::frontend::fortran {
-namespace {
-
-std::string line_marker(const Position& position) {
-  std::string path;
-  for (const char letter : position.file.path()) {
-    if (letter == '"' || letter == '\\') path += '\\';
-    path += letter == '\n' ? ' ' : letter;
-  }
-  return fmt::format("# {} \"{}\"\n", position.line, path);
-}
-
-}  // namespace
 
 size_t action_offset(const std::string& text) {
   if (!normalised(text).starts_with("if(")) return 0;
@@ -91,7 +79,7 @@ std::string Editor::render() const {
   for (const directive::FortranStatement& statement : program_.source().statements) {
     const auto write = [&](const std::string& written) {
       if (next.file != statement.begin.file || next.line != statement.begin.line)
-        source += line_marker(statement.begin);
+        source += directive::line_marker(statement.begin);
       source += written;
       next = {statement.begin.file, statement.begin.line + 1};
     };

@@ -18,11 +18,6 @@ namespace {
 using directive::ClauseKind;
 using directive::Kind;
 
-std::string guarded(const directive::Directive& directive, const std::string& statement) {
-  const std::string condition = condition_of(directive);
-  return condition.empty() ? "  " + statement + '\n' : fmt::format("  if ({}) {{ {} }}\n", condition, statement);
-}
-
 /// Whether a declare directive's item is on the device from the program's start, and not just while its procedure runs.
 bool is_static(const Program& program, const Item& item) {
   return program.is_declared(item.symbol()) &&

@@ -1,6 +1,8 @@
 ! The OpenACC 3.3 runtime library, for either source form.
 ! A count of bytes may be an integer of any kind. What takes a variable
 ! or gives a logical is not bind(c), which -std=f2008 would refuse.
+! No two share an abstract interface: through one, gfortran 12 passes
+! an address in place of a value or descriptor from the second call on.
 
       integer, parameter :: openacc_version = 202211
       integer, parameter :: acc_device_kind = 4
@@ -29,34 +31,45 @@
       integer(4), parameter :: acc_async_default = -3
 
 ! Devices.
-      abstract interface
-        subroutine acctune_type(dev_type) bind(c)
+      interface
+        subroutine acc_init(dev_type) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: dev_type
         end subroutine
-        subroutine acctune_device(dev_num, dev_type) bind(c)
+        subroutine acc_shutdown(dev_type) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: dev_type
+        end subroutine
+        subroutine acc_set_device_type(dev_type) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: dev_type
+        end subroutine
+        subroutine acc_init_device(dev_num, dev_type) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: dev_num, dev_type
         end subroutine
-        function acctune_count(dev_type) result(n) bind(c)
+        subroutine acc_shutdown_device(dev_num, dev_type) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: dev_num, dev_type
+        end subroutine
+        subroutine acc_set_device_num(dev_num, dev_type) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: dev_num, dev_type
+        end subroutine
+        function acc_get_num_devices(dev_type) result(n) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: dev_type
           integer(c_int) :: n
         end function
-        function acctune_setting() result(n) bind(c)
+        function acc_get_device_num(dev_type) result(n) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: dev_type
+          integer(c_int) :: n
+        end function
+        function acc_get_device_type() result(n) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int) :: n
         end function
-      end interface
-      procedure(acctune_type), bind(c) :: acc_init, acc_shutdown
-      procedure(acctune_type), bind(c) :: acc_set_device_type
-      procedure(acctune_device), bind(c) :: acc_init_device
-      procedure(acctune_device), bind(c) :: acc_shutdown_device
-      procedure(acctune_device), bind(c) :: acc_set_device_num
-      procedure(acctune_count), bind(c) :: acc_get_num_devices
-      procedure(acctune_count), bind(c) :: acc_get_device_num
-      procedure(acctune_setting), bind(c) :: acc_get_device_type
-      interface
         pure function acc_on_device(dev_type) result(is)
           integer(4), value :: dev_type
           logical :: is
@@ -96,25 +109,31 @@
       end interface
 
 ! Queues.
-      abstract interface
-        subroutine acctune_awaited(wait_arg) bind(c)
+      interface
+        subroutine acc_wait(wait_arg) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: wait_arg
         end subroutine
-        subroutine acctune_queue(async_arg) bind(c)
+        subroutine acc_async_wait(wait_arg) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: wait_arg
+        end subroutine
+        subroutine acc_wait_all_async(async_arg) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: async_arg
         end subroutine
-        subroutine acctune_all() bind(c)
+        subroutine acc_set_default_async(async_arg) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int), value :: async_arg
         end subroutine
-      end interface
-      procedure(acctune_awaited), bind(c) :: acc_wait, acc_async_wait
-      procedure(acctune_queue), bind(c) :: acc_wait_all_async
-      procedure(acctune_queue), bind(c) :: acc_set_default_async
-      procedure(acctune_all), bind(c) :: acc_wait_all
-      procedure(acctune_all), bind(c) :: acc_async_wait_all
-      procedure(acctune_setting), bind(c) :: acc_get_default_async
-      interface
+        subroutine acc_wait_all() bind(c)
+        end subroutine
+        subroutine acc_async_wait_all() bind(c)
+        end subroutine
+        function acc_get_default_async() result(n) bind(c)
+          use, intrinsic :: iso_c_binding
+          integer(c_int) :: n
+        end function
         subroutine acc_wait_device(wait_arg, dev_num) bind(c)
           use, intrinsic :: iso_c_binding
           integer(c_int), value :: wait_arg, dev_num
@@ -169,8 +188,6 @@
 
 ! Present data: a variable, or its first element and a count of bytes.
 ! On a queue, _w_ routines take the whole and _p_ routines a part.
-! They share no abstract interface, with which gfortran 12 may pass an
-! address in place of a descriptor.
       interface acc_copyin
         subroutine acctune_f_copyin(data_arg, bytes)
           type(*), dimension(..), target :: data_arg

@@ -7,6 +7,7 @@
 
 #include "database/winners.h"
 #include "ir/walk.h"
+#include "runtime/database_file.h"
 #include "runtime/diagnostics/monitor.h"
 #include "runtime/diagnostics/trace.h"
 #include "runtime/environment.h"
@@ -33,19 +34,13 @@ ir::Shape coarsened(ir::Shape shape) {
 }
 
 database::Winners read_winners() {
-  const char* named = std::getenv("ACCTUNE_DB");
-  const std::filesystem::path file = named != nullptr ? named : "acctune.db";
-  if (std::error_code unreadable; file.empty() || (named == nullptr && !std::filesystem::exists(file, unreadable)))
-    return {};
-  try {
-    database::Winners winners(file);
+  database::Winners winners;
+  with_database([&](const std::filesystem::path& file) {
+    winners = database::Winners(file);
     if (trace_level(Topic::Regions) >= 3)
       trace(fmt::format("Read {} schedules from {}", winners.size(), file.string()));
-    return winners;
-  } catch (const UserError& error) {
-    warn_once({}, "all regions run untuned: " + error.diagnostic().message, error.diagnostic().advice);
-    return {};
-  }
+  });
+  return winners;
 }
 
 const database::Winners& winners() {

@@ -6,6 +6,7 @@
 
 #include "analysis/host_flow/scopes.h"
 #include "database/plans.h"
+#include "runtime/database_file.h"
 #include "runtime/diagnostics/trace.h"
 #include "runtime/placement/flows.h"
 
@@ -13,14 +14,10 @@ namespace acctune::runtime {
 namespace {
 
 std::vector<database::Winner> read_records() {
-  const char* named = std::getenv("ACCTUNE_DB");
-  const std::filesystem::path file = named != nullptr ? named : "acctune.db";
-  if (std::error_code unreadable; file.empty() || !std::filesystem::exists(file, unreadable)) return {};
-  try {
-    return database::read_plans(file, analysis::kPlacementKeyPrefix);
-  } catch (const UserError&) {
-    return {};  // The first launch warns of it.
-  }
+  std::vector<database::Winner> records;
+  with_database(
+      [&](const std::filesystem::path& file) { records = database::read_plans(file, analysis::kPlacementKeyPrefix); });
+  return records;
 }
 
 std::vector<ir::host::Summary> summaries_of(std::span<acctune_flow* const> flows) {

@@ -15,12 +15,6 @@ constexpr int kSum = -1;
 constexpr size_t kMostTerms = 64;
 constexpr size_t kMostLaunchNodes = 200;
 
-size_t count_nodes(const ir::Expr& expr) {
-  size_t count = 0;
-  ir::walk(expr, [&](const ir::Expr&) { ++count; });
-  return count;
-}
-
 ir::Expr launch_value_of(const ir::Expr& expr, const std::vector<Symbolic>& operands) {
   if (expr.is(Op::Constant)) return expr;
   if (expr->op < Op::Cast || expr->op > Op::Select) return {};
@@ -30,7 +24,7 @@ ir::Expr launch_value_of(const ir::Expr& expr, const std::vector<Symbolic>& oper
     values.push_back(operand.launch_value);
   }
   ir::Expr value = ir::with_operands(expr, std::move(values));
-  return count_nodes(value) <= kMostLaunchNodes ? value : ir::Expr();
+  return ir::count_nodes(value) <= kMostLaunchNodes ? value : ir::Expr();
 }
 
 }  // namespace

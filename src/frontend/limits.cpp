@@ -1,13 +1,8 @@
 #include "frontend/limits.h"
 
+#include "frontend/common/limits.h"
+
 namespace acctune::frontend {
-namespace {
-
-constexpr int kMostNestedLoops = 32;
-constexpr int kMostNestedNodes = 2500;
-constexpr int kMostRegions = 5000;
-
-}  // namespace
 
 void check_nesting_limits(const Program& program, const FunctionDecl* function) {
   struct Nested {
@@ -20,13 +15,10 @@ void check_nesting_limits(const Program& program, const FunctionDecl* function) 
     pending.pop_back();
     if (node == nullptr) continue;
     const int loops = outer_loops + (isa<ForStmt, WhileStmt, CXXForRangeStmt>(node) ? 1 : 0);
-    if (loops > kMostNestedLoops)
-      program.fail(node->getBeginLoc(), fmt::format("more than {} loops are nested here", kMostNestedLoops));
+    if (loops > kMostNestedLoops) throw too_many_loops(program.position(node->getBeginLoc()));
     if (depth > kMostNestedNodes) {
       const auto* expr = dyn_cast<Expr>(node);
-      program.fail(expr != nullptr ? expr->getExprLoc() : node->getBeginLoc(),
-                   fmt::format("statements and operators are nested more than {} deep here", kMostNestedNodes),
-                   "split it into several statements");
+      throw too_deep(program.position(expr != nullptr ? expr->getExprLoc() : node->getBeginLoc()), kMostNestedNodes);
     }
     for (const Stmt* child : node->children()) pending.push_back({child, depth + 1, loops});
   }
@@ -36,8 +28,7 @@ void check_region_limit(const Program& program) {
   int regions = 0;
   for (const Construct& construct : program.constructs()) {
     if (directive::is_compute(construct.kind()) && ++regions > kMostRegions)
-      program.fail(construct.pragma->location, fmt::format("this file has more than {} compute regions", kMostRegions),
-                   "split it into several files");
+      throw too_many_regions(program.position(construct.pragma->location));
   }
 }
 

@@ -1,4 +1,4 @@
-// Code past these limits would take the passes minutes, or all of their stack.
+// The limits of common/limits.h in a C or C++ source.
 #pragma once
 
 #include "frontend/program.h"

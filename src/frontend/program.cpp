@@ -327,7 +327,9 @@ void Program::fail(SourceLocation location, std::string message, std::string adv
 }
 
 void Program::warn(SourceLocation location, std::string message, std::string advice) const {
-  add_once(transcript_.warnings, {Severity::Warning, position(location), std::move(message), std::move(advice)});
+  warn({Severity::Warning, position(location), std::move(message), std::move(advice)});
 }
+
+void Program::warn(Diagnostic warning) const { add_once(transcript_.warnings, std::move(warning)); }
 
 }  // namespace acctune::frontend

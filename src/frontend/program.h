@@ -86,6 +86,7 @@ class Program {
   [[noreturn]] void fail(SourceLocation location, std::string message, std::string advice = {}) const;
   /// Says nothing twice, however many instances a template has.
   void warn(SourceLocation location, std::string message, std::string advice = {}) const;
+  void warn(Diagnostic warning) const;
 
  private:
   class Indexer;

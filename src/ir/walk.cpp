@@ -100,6 +100,12 @@ void rename(Block& block, const std::map<VariableId, VariableId>& names) {
   });
 }
 
+size_t count_nodes(const Expr& expr) {
+  size_t count = 0;
+  walk(expr, [&](const Expr&) { ++count; });
+  return count;
+}
+
 bool contains(const Expr& expr, Op op) {
   return any_expr(expr, [&](const Expr& inner) { return inner.is(op); });
 }

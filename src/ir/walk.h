@@ -110,6 +110,7 @@ Rewriter substitute(const Substitution& substitution);
 /// Replaces variables everywhere in the block: reads, assignments, declarations and clauses.
 void rename(Block& block, const std::map<VariableId, VariableId>& names);
 
+size_t count_nodes(const Expr& expr);
 bool contains(const Expr& expr, Op op);
 bool mentions(const Expr& expr, VariableId variable);
 bool mentions_any(const Expr& expr, const VariableSet& variables);

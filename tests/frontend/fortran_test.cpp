@@ -1,4 +1,5 @@
 // Fortran programs, built by acctune and run.
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "common/workspace.h"
@@ -413,6 +414,34 @@ TEST_F(Fortran, ACrashOfFlangIsAnErrorWithAPlace) {
   constexpr size_t kDepth = 200'000;  // Its parser recurses, and so runs out of stack.
   const std::string nested = std::string(kDepth, '(') + "1" + std::string(kDepth, ')');
   EXPECT_THAT(error_of("!$acc wait\nx = " + nested + "\nend\n"), AllOf(HasSubstr("main.f90:2:"), HasSubstr("crashed")));
+}
+
+TEST_F(Fortran, InputPastTheStatedLimitsIsRefused) {
+  const auto repeated = [](std::string_view text, int count) {
+    return fmt::to_string(fmt::join(std::vector(count, text), ""));
+  };
+  EXPECT_THAT(error_of("!$acc wait\n" + repeated("do while (x > 0)\n", 33) + repeated("end do\n", 33) + "end\n"),
+              AllOf(HasSubstr("main.f90:34:"), HasSubstr("more than 32 loops are nested")));
+  EXPECT_THAT(error_of(repeated("!$acc serial\n!$acc end serial\n", 5001) + "end\n"),
+              AllOf(HasSubstr("main.f90:10001:"), HasSubstr("more than 5000 compute regions")));
+  for (const std::string_view term : {" + x * f(x, -1e-3)", " * x", " .AND. x + 1 > 0"})
+    EXPECT_THAT(error_of("!$acc wait\nx = x" + repeated(term, 20'000) + "\nend\n"),
+                AllOf(HasSubstr("main.f90:2:"), HasSubstr("nested more than 1000 deep")));
+
+  // A list is not deep, nor is a string, and a file without directives has no limits.
+  EXPECT_EQ(output_of("!$acc wait\nprint '(i0)', sum([0" + repeated(", -1", 1200) + "]) + len('" + repeated("+", 1201) +
+                      "')\nend\n"),
+            "1\n");
+  EXPECT_EQ(output_of("k = 1\nprint '(i0)', k" + repeated(" + k", 1200) + "\nend\n"), "1201\n");
+}
+
+TEST_F(Fortran, CollapsingATriangleWorksWithAWarning) {
+  write("main.f90",
+        "k = 0\n!$acc parallel loop collapse(2) reduction(+:k)\ndo j = 1, 9\ndo i = j, 9\nk = k + 1\nend do\nend do\n"
+        "print '(i0)', k\nend\n");
+  EXPECT_THAT(acctune({"fc", "main.f90", "-o", "program"}).errors,
+              AllOf(HasSubstr("main.f90:2:"), HasSubstr("joins depend on 'j'")));
+  EXPECT_EQ(output_on("nvidia"), "45\n");
 }
 
 TEST_F(Fortran, ExplainNamesTheArraysAndNeedsNoTemporaryForTwoColumns) {

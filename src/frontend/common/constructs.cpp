@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "directive/print.h"
-#include "support/error.h"
 
 namespace acctune::frontend {
 
@@ -109,6 +108,13 @@ void require_nested_levels(const directive::Directive& outer, const directive::D
       position,
       fmt::format("a '{}' loop cannot stand inside a '{}' loop", to_string(*widest(inner)), to_string(*widest(outer))),
       "from the outside in, the levels are gang, worker and vector");
+}
+
+Diagnostic not_rectangular(const Position& position, const std::string& counter) {
+  return {Severity::Warning, position,
+          fmt::format("the bounds of a loop that this directive joins depend on '{}', which OpenACC forbids", counter),
+          "acctune runs each iteration once all the same; for other compilers, give the inner loop a directive of its "
+          "own"};
 }
 
 }  // namespace acctune::frontend

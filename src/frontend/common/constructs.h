@@ -5,6 +5,7 @@
 
 #include "directive/directive.h"
 #include "ir/module.h"
+#include "support/error.h"
 
 namespace acctune::frontend {
 
@@ -39,5 +40,8 @@ void require_device_directive(directive::Kind kind, const Position& position);
 /// two dimensions of it, as programs write `gang vector` twice.
 void require_nested_levels(const directive::Directive& outer, const directive::Directive& inner,
                            const Position& position);
+
+/// The warning for a loop under `collapse` or `tile` whose bounds mention an outer loop's counter.
+Diagnostic not_rectangular(const Position& position, const std::string& counter);
 
 }  // namespace acctune::frontend

@@ -8,13 +8,7 @@ namespace acctune::frontend {
 namespace {
 
 /// Inlining repeats an argument wherever its parameter stands, so a larger one is computed first.
-constexpr int kLargestRepeatedArgument = 48;
-
-int count_nodes(const ir::Expr& expr) {
-  int nodes = 0;
-  ir::walk(expr, [&](const ir::Expr&) { ++nodes; });
-  return nodes;
-}
+constexpr size_t kLargestRepeatedArgument = 48;
 
 bool has_global(const Place& place) {
   return (place.expr && ir::contains(place.expr, ir::Op::Global)) || std::ranges::any_of(place.choices, has_global);
@@ -144,7 +138,7 @@ class Call {
   }
 
   Place bounded(const ir::Expr& value) {
-    return Place::of(count_nodes(value) > kLargestRepeatedArgument ? builder_.snapshot(value) : value);
+    return Place::of(ir::count_nodes(value) > kLargestRepeatedArgument ? builder_.snapshot(value) : value);
   }
 
   std::optional<Place> as_expression() {

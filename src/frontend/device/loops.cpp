@@ -136,11 +136,7 @@ class LoopLowering {
   void check_rectangular(const ForLoop& inner, std::span<const DataPath> outer_counters) const {
     for (const DataPath& counter : outer_counters) {
       if (!mentions(inner.init, counter) && !mentions(inner.test, counter) && !mentions(inner.step, counter)) continue;
-      program_.warn(construct_->pragma->location,
-                    fmt::format("the bounds of a loop that this directive joins depend on '{}', which OpenACC forbids",
-                                to_string(counter)),
-                    "acctune runs each iteration once all the same; for other compilers, give the inner loop a "
-                    "directive of its own");
+      program_.warn(not_rectangular(program_.position(construct_->pragma->location), to_string(counter)));
     }
   }
 

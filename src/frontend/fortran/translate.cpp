@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "frontend/common/limits.h"
 #include "frontend/fortran/flow/host_flow.h"
 #include "frontend/fortran/host/rewrite.h"
+#include "frontend/fortran/limits.h"
 #include "frontend/fortran/problems.h"
 #include "ir/verify.h"
 #include "support/files.h"
@@ -46,12 +48,18 @@ Translation translate(const directive::FortranSource& source, const Options& opt
   Translation translation{.module = {.language = ir::Language::Fortran, .files = files_with_directives(source)}};
   Directives directives = parse_directives(source, translation.warnings);
   const bool has_directives = !directives.empty();
+  check_region_limit(source, directives);
+  if (const directive::FortranStatement* statement = find_too_deep(source)) {
+    if (has_directives) throw too_deep(statement->position(), kMostChainedInFortran);
+    return translation;
+  }
   Checked checked = check_shadow(source, directives, options);
   require_modules(checked.problems, source, options);
   if (!checked.tree) {
     if (has_directives && !checked.problems.empty()) throw error_of(checked.problems.front(), source, options);
     return translation;
   }
+  if (has_directives) check_loop_limit(source, *checked.tree);
   const Program program(source, options, std::move(directives), std::move(checked), translation.warnings);
 
   ir::Module& module = translation.module;

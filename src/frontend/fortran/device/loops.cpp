@@ -212,6 +212,7 @@ class LoopLowering {
 
   void reach(size_t depth, bool allows_code_between) {
     const Stmt* loop = &stmt_;
+    std::vector<const Symbol*> counters;
     for (size_t level = std::max<size_t>(counters_of(stmt_).size(), 1); level < depth;
          level += counters_of(*loop).size()) {
       const Nested inner = inner_loop(loop->body);
@@ -224,8 +225,18 @@ class LoopLowering {
       if (!inner.is_tight && !allows_code_between)
         program_.warn(construct_->line, "statements stand between the loops that this directive joins",
                       "the standard form is collapse(force:n)");
+      std::ranges::copy(counters_of(*loop), std::back_inserter(counters));
       loop = inner.loop;
+      check_rectangular(*loop, counters);
       lowering_.reached[loop] = construct_;
+    }
+  }
+
+  void check_rectangular(const Stmt& inner, std::span<const Symbol* const> outer_counters) const {
+    const std::span bounds = std::span(inner.exprs).subspan(1);
+    for (const Symbol* counter : outer_counters) {
+      if (counter != nullptr && std::ranges::any_of(bounds, [&](const Expr& part) { return mentions(part, counter); }))
+        program_.warn(not_rectangular(program_.position(construct_->line), counter->name));
     }
   }
 

@@ -76,7 +76,7 @@ class KernelSearch {
         explore();
         hold_finals(campaign_, *trials_, *pipeline_, benches_.front(), deadline_.left(), finding_);
         check_roofline();
-        if (!problem_.kernel().region.site.editable)
+        if (const ir::Region& region = problem_.kernel().region; !region.site.editable && !region.is_host_loop)
           note("its directive comes from a macro, so it is left as it is and tuned through the database only");
       }
     } catch (const UserError& error) {

@@ -66,7 +66,7 @@ TEST(DefaultSchedule, CollapsesANestWhoseInnerLoopIsShort) {
 TEST(DefaultSchedule, InterleavesOnlyShortBodies) {
   const auto default_for = [](int divisions) {
     std::string value = "b[i][j] + b[i + 1][j]";
-    for (int count = 0; count < divisions; ++count) value = "b[i + 1][j] / (" + value + ")";
+    for (int count = 0; count < divisions; ++count) value.insert(0, "b[i + 1][j] / (").push_back(')');
     return Scheduled(std::string("#pragma acc parallel loop collapse(2)\n") + kNest + "a[i][j] = " + value + ";")
         .by_default();
   };

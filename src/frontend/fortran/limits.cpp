@@ -19,8 +19,8 @@ Precedence precedence_at(std::string_view text, size_t at) {
   const std::string_view rest = text.substr(at);
   if (rest[0] == '*' || rest[0] == '/') return Multiplicative;
   if (rest[0] == '+' || rest[0] == '-') {
-    const bool is_in_exponent =
-        at >= 2 && (text[at - 1] == 'e' || text[at - 1] == 'd') && (std::isdigit(text[at - 2]) || text[at - 2] == '.');
+    const bool is_in_exponent = at >= 2 && (text[at - 1] == 'e' || text[at - 1] == 'd') &&
+                                (std::isdigit(text[at - 2]) != 0 || text[at - 2] == '.');
     return is_in_exponent ? None : Additive;
   }
   const auto begins = [&](std::string_view name) { return rest.starts_with(name); };

@@ -3,5 +3,8 @@
 set(ACCTUNE_SANITIZE "" CACHE STRING "Clang's -fsanitize list: address,undefined or thread")
 if(ACCTUNE_SANITIZE)
   add_compile_options(-fsanitize=${ACCTUNE_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${ACCTUNE_SANITIZE} -shared-libsan -frtlib-add-rpath)
+  # -frtlib-add-rpath looks in a folder that Debian does not use.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir OUTPUT_VARIABLE clang_resources
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  add_link_options(-fsanitize=${ACCTUNE_SANITIZE} -shared-libsan -Wl,-rpath,${clang_resources}/lib/linux)
 endif()

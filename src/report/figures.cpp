@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
@@ -57,11 +58,23 @@ std::string label_of(const Region& region, const Report& report) {
                                                               : place_of(region);
 }
 
-std::vector<Row> time_table(const Report& report) {
+std::vector<const Region*> longest_regions(const Report& report, size_t most) {
+  std::vector<const Region*> regions;
+  regions.reserve(report.regions.size());
+  for (const Region& region : report.regions) regions.push_back(&region);
+  std::ranges::sort(regions, std::greater{}, [](const Region* region) {
+    return std::max(region->before, region->after).count() * static_cast<double>(region->launches);
+  });
+  regions.resize(std::min(most, regions.size()));
+  std::ranges::sort(regions);
+  return regions;
+}
+
+std::vector<Row> time_table(const Report& report, size_t most) {
   std::vector<Row> rows = {{"Region", "Launches", "Before", "Database", "Gain", "Directives", "Gain", "Trials"}};
-  for (const Region& region : report.regions) {
-    rows.push_back(time_row(label_of(region, report), std::to_string(region.launches),
-                            {region.before, region.after, region.directives}, std::to_string(region.trials)));
+  for (const Region* region : longest_regions(report, most)) {
+    rows.push_back(time_row(label_of(*region, report), std::to_string(region->launches),
+                            {region->before, region->after, region->directives}, std::to_string(region->trials)));
   }
   rows.push_back(time_row("Program", "", report.program, ""));
   rows.push_back(time_row("Wall time", "", report.wall, ""));

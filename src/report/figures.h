@@ -22,8 +22,11 @@ std::string label_of(const Region& region, const Report& report);
 
 using Row = std::vector<std::string>;
 
-/// The headings, a row for each region, and the whole program's.
-std::vector<Row> time_table(const Report& report);
+/// The `most` regions that take longest over all their launches, in the report's order.
+std::vector<const Region*> longest_regions(const Report& report, size_t most);
+
+/// The headings, a row for each of the `most` longest regions, and the whole program's.
+std::vector<Row> time_table(const Report& report, size_t most);
 
 /// It was searched, or runs otherwise now.
 bool is_tuned(const Region& region);

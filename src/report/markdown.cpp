@@ -75,7 +75,8 @@ std::string to_markdown(const Report& report) {
   std::string text =
       heading(1, fmt::format("{}, {}", headline(report), is_verified(report) ? "verified" : "NOT VERIFIED"));
   text += code_block("", report.command);
-  text += paragraph(fmt::format("On {}. {}", device_label(report), uncertainty(report))) + table(time_table(report));
+  text += paragraph(fmt::format("On {}. {}", device_label(report), uncertainty(report))) +
+          table(time_table(report, report.regions.size()));
   if (const std::vector<Row> rows = spending_table(report); !rows.empty()) {
     text += heading(2, "Where the time went") + table(rows) + paragraph(kSpendingMethod);
   }

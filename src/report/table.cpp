@@ -11,6 +11,7 @@
 namespace acctune::report {
 namespace {
 
+constexpr size_t kMostRegions = 20;
 constexpr size_t kMostTransfers = 10;
 
 std::vector<size_t> widths_of(const std::vector<Row>& rows) {
@@ -36,14 +37,14 @@ std::string aligned(const std::vector<Row>& rows) {
 
 std::vector<Row> roofline_table(const Report& report) {
   std::vector<Row> rows = {{"Roofline", "Bytes", "Operations", "Bound by", "Floor", "Before", "Database"}};
-  for (const Region& region : report.regions) {
-    if (!region.roofline) continue;
-    const Roofline& roofline = *region.roofline;
+  for (const Region* region : longest_regions(report, kMostRegions)) {
+    if (!region->roofline) continue;
+    const Roofline& roofline = *region->roofline;
     const auto percent = [&](double share) {
       return fmt::format("{}{:.0f}%", roofline.is_estimate ? "~" : "", 100 * share);
     };
     const bool may_pass = roofline.fits_cache && roofline.bound == "memory";
-    rows.push_back({label_of(region, report), format_bytes(Bytes(static_cast<std::uint64_t>(roofline.bytes))),
+    rows.push_back({label_of(*region, report), format_bytes(Bytes(static_cast<std::uint64_t>(roofline.bytes))),
                     fmt::format("{:.3g}", roofline.operations), may_pass ? "memory, unless cached" : roofline.bound,
                     format_time(roofline.floor), percent(roofline.before_share), percent(roofline.after_share)});
   }
@@ -65,7 +66,12 @@ std::string left_aligned(const std::vector<Row>& rows, std::string_view indent) 
 }
 
 std::string to_table(const Report& report) {
-  std::string text = fmt::format("Device: {}\n\n{}\n", device_label(report), aligned(time_table(report)));
+  std::string text = fmt::format("Device: {}\n\n{}", device_label(report), aligned(time_table(report, kMostRegions)));
+  if (report.regions.size() > kMostRegions) {
+    text += fmt::format("These are the {} longest of {} regions. The report lists them all.\n", kMostRegions,
+                        report.regions.size());
+  }
+  text += '\n';
   if (const std::vector<Row> rows = roofline_table(report); rows.size() > 1) text += aligned(rows) + '\n';
   if (!report.placement.empty() || !report.advice.empty())
     text += aligned(transfer_table(report, kMostTransfers)) + '\n';

@@ -22,6 +22,18 @@ TEST(Render, TheTableAlignsTimesAndGains) {
   EXPECT_THAT(to_table(sample()), HasSubstr("Transfers: 1.50 MB before, 0 B after."));
 }
 
+TEST(Render, TheTableKeepsTheRegionsThatTakeLongestInAll) {
+  Report report = sample();
+  report.regions.push_back({.file = "once.c", .line = 1, .launches = 1, .before = 50us});
+  for (int line = 1; line <= 20; ++line)
+    report.regions.push_back({.file = "often.c", .line = line, .launches = 100, .before = line * 1us});
+  const std::string table = to_table(report);
+  EXPECT_THAT(table, testing::AllOf(HasSubstr("jacobi.c:16 "), HasSubstr("the 20 longest of 22 regions"),
+                                    Not(HasSubstr("often.c:1 ")), Not(HasSubstr("once.c"))));
+  EXPECT_LT(table.find("often.c:2 "), table.find("often.c:3 "));
+  EXPECT_THAT(to_markdown(report), HasSubstr("once.c:1"));
+}
+
 TEST(Render, TwoSizesOfOneRegionAreToldApart) {
   Report report = sample();
   for (const char* shape : {"64x64", "9x9"}) report.regions.push_back({.file = "b.c", .line = 3, .shape = shape});

@@ -7,7 +7,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include "cli/build.h"
+#include "c_program.h"
 #include "openacc.h"
 #include "runtime/device/cuda_context.h"
 #include "runtime/device/devices.h"
@@ -68,14 +68,8 @@ int main(int argc, char **argv) {
 }
 )";
 
-std::filesystem::path build(const TemporaryFolder& folder, std::string_view text, std::vector<std::string> flags) {
-  write_file(folder.path() / "source.c", text);
-  cli::build_program({{folder.path() / "source.c"}, std::move(flags)}, folder.path() / "built");
-  return folder.path() / "built";
-}
-
 const SharedLibrary& regions() {
-  static const auto& library = *new SharedLibrary(build(TemporaryFolder(), kRegions, {"-shared", "-fPIC"}));
+  static const auto& library = *new SharedLibrary(build_c_program(TemporaryFolder(), kRegions, {"-shared", "-fPIC"}));
   return library;
 }
 
@@ -207,7 +201,7 @@ void pageable(benchmark::State& state, const char* routine) {
 /// The time that a whole process adds to the driver's own start, up to the end of its first region.
 void start_up(benchmark::State& state, bool is_cache_warm, bool calls_acc_init) {
   const TemporaryFolder folder;
-  Command command{.arguments = {build(folder, kStartingProgram, {"-ldl"})},
+  Command command{.arguments = {build_c_program(folder, kStartingProgram, {"-ldl"})},
                   .environment = {{"ACCTUNE_CACHE", is_cache_warm ? folder.path() / "cache" : ""}}};
   if (calls_acc_init) command.arguments.emplace_back("init");
   run(command);

@@ -6,7 +6,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include "cli/build.h"
+#include "c_program.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -57,21 +57,15 @@ std::string with_entries(std::int64_t count) {
                      kMain, count);
 }
 
-std::filesystem::path build(const TemporaryFolder& folder, const std::string& text) {
-  write_file(folder.path() / "source.c", text);
-  cli::build_program({{folder.path() / "source.c"}, {}}, folder.path() / "built");
-  return folder.path() / "built";
-}
-
 void compile_regions(benchmark::State& state) {
   const TemporaryFolder folder;
-  while (state.KeepRunning()) build(folder, with_regions(state.range(0)));
+  while (state.KeepRunning()) build_c_program(folder, with_regions(state.range(0)));
 }
 
 /// The first run fills the kernel cache.
 void run_program(benchmark::State& state, std::string (*text)(std::int64_t)) {
   const TemporaryFolder folder;
-  const Command command{.arguments = {build(folder, text(state.range(0)))},
+  const Command command{.arguments = {build_c_program(folder, text(state.range(0)))},
                         .environment = {{"ACCTUNE_CACHE", folder.path() / "cache"}}};
   run(command);
   while (state.KeepRunning()) {

@@ -42,6 +42,7 @@ TEST(Mutants, OfDirectives) { expect_robust(directive_parser()); }
 TEST(Mutants, OfSchedules) { expect_robust(schedule_parser()); }
 TEST(Mutants, OfEmbeddedIr) { expect_robust(module_parser()); }
 TEST(Mutants, OfHostSummaries) { expect_robust(summary_parser()); }
+TEST(Mutants, OfDatabaseExports) { expect_robust(import_parser()); }
 
 }  // namespace
 }  // namespace acctune::test

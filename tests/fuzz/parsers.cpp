@@ -1,9 +1,11 @@
 #include "fuzz/parsers.h"
 
+#include <functional>
 #include <stdexcept>
 
 #include <fmt/core.h>
 
+#include "database/exchange.h"
 #include "directive/parse.h"
 #include "directive/print.h"
 #include "ir/build.h"
@@ -12,6 +14,7 @@
 #include "ir/schedule.h"
 #include "ir/serialise.h"
 #include "ir/verify.h"
+#include "support/files.h"
 
 namespace acctune::test {
 namespace {
@@ -76,6 +79,31 @@ ir::host::Summary sample_summary() {
           .functions = {std::move(main)}};
 }
 
+/// The export of an empty database after `fill`. It is rolled back, which spares a new file for each.
+std::string exported_after(const std::function<void(const database::Database&)>& fill) {
+  static const TemporaryFolder folder;
+  static const database::Database empty(folder.path() / "empty.db", database::Database::IfMissing::Create);
+  struct RollBack : std::exception {
+    std::string exported;
+    explicit RollBack(std::string text) : exported(std::move(text)) {}
+  };
+  try {
+    empty.transaction([&] {
+      fill(empty);
+      throw RollBack(export_json(empty));
+    });
+  } catch (const RollBack& done) {
+    return done.exported;
+  }
+  throw std::logic_error("a transaction swallowed an exception");
+}
+
+void add_sample_records(const database::Database& records) {
+  const database::Key key{"abc123", {"Card", "sm_90"}, {4096, ir::kUnknownTrips}};
+  records.add_trials(key, std::vector<database::Trial>{{"seq", database::Verdict::Verified, Microseconds(2), "", "1"}});
+  records.add_winner({key, "a.c:3", "0 gang", Microseconds(1.5), "seq", Microseconds(2), Microseconds(3), 100});
+}
+
 }  // namespace
 
 FuzzedParser directive_parser() {
@@ -118,6 +146,15 @@ FuzzedParser summary_parser() {
     return check_round_trip(bytes, [](std::string_view stored) { return serialise(ir::host::deserialise(stored)); });
   };
   return {check, {serialise(sample_summary())}};
+}
+
+FuzzedParser import_parser() {
+  const auto check = [](std::string_view bytes) {
+    return check_round_trip(bytes, [](std::string_view text) {
+      return exported_after([&](const database::Database& records) { import_json(records, text, "text"); });
+    });
+  };
+  return {check, {exported_after(add_sample_records)}};
 }
 
 }  // namespace acctune::test

@@ -17,5 +17,6 @@ FuzzedParser directive_parser();
 FuzzedParser schedule_parser();
 FuzzedParser module_parser();
 FuzzedParser summary_parser();
+FuzzedParser import_parser();
 
 }  // namespace acctune::test

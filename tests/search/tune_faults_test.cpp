@@ -77,7 +77,7 @@ TEST(TuneFaults, AProgramOfAnotherCompilerOrOfOlderSourcesIsNamed) {
   EXPECT_THAT(program.tune({"--exe", "ours", "--write"}).errors, AllOf(HasSubstr("a.c"), HasSubstr("changed")));
   ASSERT_TRUE(succeeded(program.tune({"--exe", "ours"})));
   EXPECT_THAT(program.report().notes, Contains(AllOf(HasSubstr("no patch"), HasSubstr("changed"))));
-  EXPECT_EQ(program.database().winners().size(), 1);
+  EXPECT_EQ(program.database().winners().at(0).key.shape, ir::Shape{300});
 }
 
 TEST(TuneFaults, ACompilationThatNeverEndsDoesNotHoldUpTheEnd) {
@@ -136,10 +136,11 @@ TEST(TuneFaults, AProgramThatFailsUntunedIsReported) {
 }
 
 TEST(TuneFaults, AnInterruptedRunKeepsItsTrialsAndLeavesNoFiles) {
-  // The program's second run is the first of the confirmation.
   const TunedProgram program(
       "#include <signal.h>\n#include <unistd.h>\n" +
-          with_main(kKernel + std::string(R"(if (!fopen("ran", "wx")) kill(getppid(), SIGTERM);)")),
+          with_main(
+              kKernel +
+              std::string(R"(if (!system("grep -q Confirming acctune-out/tune.log")) kill(getppid(), SIGTERM);)")),
       "nvidia", 3);
   std::filesystem::create_directory(program.path("scratch"));
   const Outcome outcome = program.tune({"a.c"}, {{"TMPDIR", program.path("scratch")}});

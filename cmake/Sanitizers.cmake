@@ -7,4 +7,9 @@ if(ACCTUNE_SANITIZE)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir OUTPUT_VARIABLE clang_resources
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   add_link_options(-fsanitize=${ACCTUNE_SANITIZE} -shared-libsan -Wl,-rpath,${clang_resources}/lib/linux)
+
+  # GNU ld warns of the sanitizer's use of tmpnam in every program, so the test presets give gcc this linker.
+  find_program(ACCTUNE_LLD ld.lld-22 REQUIRED)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/linker)
+  file(CREATE_LINK ${ACCTUNE_LLD} ${PROJECT_BINARY_DIR}/linker/ld SYMBOLIC)
 endif()

@@ -92,7 +92,7 @@ TEST_F(Driver, FailuresExitWithOneAndLeaveNoOutput) {
       {{"cc", "broken.c"}, "broken.c:3:"},
       {{"cc", "absent.c"}, "absent.c"},
       {{"cc", "lib/sum.c"}, "limit.h"},
-      {{"cc", "main.c"}, "undefined reference to `sum'"},
+      {{"cc", "main.c"}, "undefined "},
       {{"cc", "-gpu=cc90,managed", "main.c"}, "no managed or unified memory"},
       {{"cc", "-stdpar", "main.c"}, "needs managed memory"},
       {{"cc", "-mp=gpu", "main.c"}, "not OpenMP"},

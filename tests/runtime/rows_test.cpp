@@ -134,6 +134,7 @@ TEST_F(Rows, GoThreeLevelsDeep) {
 }
 
 TEST_F(Rows, ThatOverlapAreAnError) {
+  storage.reserve(3 * 8 + 1);  // The last row reaches one element further too.
   make_rows(3, 8);
   EXPECT_ERROR(enter_data({rows(ACCTUNE_COPYIN, 0, 3, 0, 9)}), "'t' is only partly present");
 }

@@ -9,7 +9,7 @@ if(ACCTUNE_SANITIZE)
   add_link_options(-fsanitize=${ACCTUNE_SANITIZE} -shared-libsan -Wl,-rpath,${clang_resources}/lib/linux)
 
   # GNU ld warns of the sanitizer's use of tmpnam in every program, so the test presets give gcc this linker.
-  find_program(ACCTUNE_LLD ld.lld-22 REQUIRED)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/linker)
-  file(CREATE_LINK ${ACCTUNE_LLD} ${PROJECT_BINARY_DIR}/linker/ld SYMBOLIC)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/linker/ld
+       CONTENT "#!/bin/sh\nexec ld.lld-22 --color-diagnostics=never \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()

@@ -18,21 +18,28 @@ constexpr std::string_view kMain = R"(
 #include <openacc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 static void work(void);
 
+// Not getrusage, whose peak starts at that of the parent process.
+static long peak_kilobytes(void) {
+  FILE *status = fopen("/proc/self/status", "r");
+  char line[256];
+  long peak = 0;
+  while (fgets(line, sizeof line, status)) sscanf(line, "VmHWM: %ld", &peak);
+  fclose(status);
+  return peak;
+}
+
 int main(void) {
   struct timespec start, end;
-  struct rusage before, after;
   acc_init(acc_device_default);
-  getrusage(RUSAGE_SELF, &before);
+  long before = peak_kilobytes();
   clock_gettime(CLOCK_MONOTONIC, &start);
   work();
   clock_gettime(CLOCK_MONOTONIC, &end);
-  getrusage(RUSAGE_SELF, &after);
   printf("%f %ld %s", end.tv_sec - start.tv_sec + 1e-9 * (end.tv_nsec - start.tv_nsec),
-         after.ru_maxrss - before.ru_maxrss, acc_get_property_string(0, acc_device_current, acc_property_name));
+         peak_kilobytes() - before, acc_get_property_string(0, acc_device_current, acc_property_name));
 }
 )";
 
@@ -59,7 +66,18 @@ std::string with_entries(std::int64_t count) {
 
 void compile_regions(benchmark::State& state) {
   const TemporaryFolder folder;
-  while (state.KeepRunning()) build_c_program(folder, with_regions(state.range(0)));
+  while (state.KeepRunning()) build_c_program(folder, with_regions(state.range(0)), {"-O2"});
+}
+
+/// The same text with its directives ignored.
+void compile_without_acctune(benchmark::State& state) {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "source.c", with_regions(state.range(0)));
+  const Command command{.arguments = {"gcc", "-O2", "-c", folder.path() / "source.c", "-o", folder.path() / "built"}};
+  while (state.KeepRunning()) {
+    const Outcome outcome = run(command);
+    if (!outcome.succeeded()) state.SkipWithError(outcome.errors.c_str());
+  }
 }
 
 /// The first run fills the kernel cache.
@@ -90,6 +108,7 @@ void run_program(benchmark::State& state, std::string (*text)(std::int64_t)) {
     return measured->RangeMultiplier(10)->Range(least, most)->Iterations(1)->Unit(benchmark::kMillisecond);
   };
   tenfold(benchmark::RegisterBenchmark("scale/regions/compile", compile_regions), 100, 1000)->UseRealTime();
+  tenfold(benchmark::RegisterBenchmark("scale/regions/gcc", compile_without_acctune), 100, 1000)->UseRealTime();
   tenfold(benchmark::RegisterBenchmark("scale/regions/run", run_program, with_regions), 100, 1000)->UseManualTime();
   tenfold(benchmark::RegisterBenchmark("scale/present_entries", run_program, with_entries), 10'000, 1'000'000)
       ->UseManualTime();

@@ -38,6 +38,7 @@ void note_tight_loops(Draft& draft) {
 void simplify(Draft& draft) {
   int rounds = 0;
   do {
+    remove_idle_reductions(draft.region.code.body);
     propagate_copies(draft);
     remove_dead_code(draft);
   } while (++rounds < kMostSimplifications && promote_storage(draft.region.code));

@@ -91,12 +91,24 @@ void prune(ir::Block& block, const VariableSet& needed) {
 
 }  // namespace
 
+void remove_idle_reductions(ir::Block& body) {
+  ir::walk(body, [](ir::Stmt& stmt) {
+    auto* loop = stmt.as<ir::Loop>();
+    if (loop == nullptr || loop->reductions.empty()) return;
+    const VariableSet assigned = ir::variable_use(loop->body).assigned;
+    std::erase_if(loop->reductions, [&](const ir::Reduction& reduction) {
+      return reduction.is_scalar() && !assigned.contains(reduction.variable);
+    });
+  });
+}
+
 void remove_dead_code(Draft& draft) {
   ir::Block& body = draft.region.code.body;
   warn_of_lost_sums(draft, needed_variables(draft));
   analysis::remove_dead_assignments(body, draft.results());
   const VariableSet needed = needed_variables(draft);
   ir::edit_blocks(body, [&](ir::Block& block) { prune(block, needed); });
+  remove_idle_reductions(body);
   std::erase_if(draft.region.reductions,
                 [&](const ir::Reduction& reduction) { return !needed.contains(reduction.variable); });
 }

@@ -55,6 +55,9 @@ void copy_assigned_parameters(Draft& draft);
 void propagate_copies(Draft& draft);
 /// Turns storage that is only used field by field into scalar variables. Says whether it found any.
 bool promote_storage(ir::Procedure& code);
+/// Drops reductions into scalars that their loops never assign. Other passes take such a scalar to be the same
+/// everywhere, which a private copy of it would not be.
+void remove_idle_reductions(ir::Block& body);
 void remove_dead_code(Draft& draft);
 
 /// Gives loops their own copies of the scalars that they assign, and finds their undeclared reductions.

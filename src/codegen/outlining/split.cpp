@@ -55,6 +55,9 @@ class Splitter {
       : draft_(draft), code_(draft.region.code), map_(map), loops_(loops), known_(draft.known()) {
     ir::walk(code_.body, [&](const ir::Stmt& stmt) {
       if (const auto id = ir::assigned_by(stmt)) ++assignments_[*id];
+      if (const auto* loop = stmt.as<ir::Loop>()) {
+        for (const ir::Reduction& reduction : loop->reductions) reduced_.insert(reduction.variable);
+      }
     });
   }
 
@@ -99,8 +102,9 @@ class Splitter {
            ir::any_stmt(loop.body, [&](const ir::Stmt& inner) { return is_long_and_parallel(inner); });
   }
 
-  /// By C's rules on types, or by `restrict`.
+  /// By C's rules on types, or by `restrict`. A reduction writes a private copy, even if its loop does not.
   bool is_never_written(const Expr& load) const {
+    if (std::ranges::any_of(reduced_, [&](VariableId id) { return ir::mentions(load, id); })) return false;
     const Expr base = base_of(load[0]);
     const bool is_restrict = base.is(ir::Op::Variable) && code_[base->variable].is_restrict;
     return std::ranges::none_of(map_.accesses, [&](const analysis::Access& access) {
@@ -243,6 +247,7 @@ class Splitter {
   const std::vector<LoopAnalysis>& loops_;
   ir::VariableSet known_;
   std::map<VariableId, int> assignments_;
+  ir::VariableSet reduced_;
   ir::VariableSet repeated_;
   std::vector<Frame> frames_;
   int depth_ = 0;  ///< Of loops on the host.

@@ -40,6 +40,11 @@ Json to_json(const Key& key) {
 
 std::string text_at(const Json& object, const char* name) { return object.at(name).get<std::string>(); }
 
+std::int64_t integer_at(const Json& object, const char* name) {
+  if (!object.at(name).is_number_integer()) throw UserError(fmt::format("'{}' is not a whole number", name));
+  return object.at(name).get<std::int64_t>();
+}
+
 Microseconds time_at(const Json& object, const char* name) { return Microseconds(object.at(name).get<double>()); }
 
 void import_record(const Database& database, const Json& record, const WinnerFilter& admits) {
@@ -61,7 +66,7 @@ void import_record(const Database& database, const Json& record, const WinnerFil
                     text_at(winner, "standard_schedule"),
                     time_at(winner, "standard_us"),
                     time_at(winner, "untuned_us"),
-                    winner.at("tuned_at").get<Timestamp>()};
+                    integer_at(winner, "tuned_at")};
   if (!admits || admits(read)) database.add_winner(read);
 }
 
@@ -90,7 +95,7 @@ void import_json(const Database& database, std::string_view text, std::string_vi
   };
   try {
     const Json document = Json::parse(text);
-    if (document.at("schema").get<int>() > kSchemaVersion) throw UserError("it comes from a newer release");
+    if (integer_at(document, "schema") > kSchemaVersion) throw UserError("it comes from a newer release");
     database.transaction([&] {
       for (const Json& record : document.at("records").get_ref<const Json::array_t&>()) {
         ++number;

@@ -163,11 +163,19 @@ bool has_its_operands(const Node& node) {
   return count == (is_binary ? 2U : 1U);
 }
 
+/// The library would cast a real, in range or not.
+template <Plain T>
+T value_of(const json& from) {
+  if ((std::is_integral_v<T> || std::is_enum_v<T>) && from.is_number_float())
+    throw std::out_of_range("a number is not whole");
+  return from.get<T>();
+}
+
 class Reader {
  public:
   template <Plain T>
   void read(const json& from, T& value) {
-    from.get_to(value);
+    value = value_of<T>(from);
     if constexpr (std::is_enum_v<T>) {
       if (!is_in_range(value)) throw std::out_of_range("a number stands for nothing");
     }
@@ -193,7 +201,7 @@ class Reader {
   }
   template <class... Kinds>
   void read(const json& from, std::variant<Kinds...>& choice) {
-    const auto wanted = from.at(0).get<size_t>();
+    const auto wanted = value_of<size_t>(from.at(0));
     size_t index = 0;
     const bool known = ((index++ == wanted && (read(from.at(1), choice.template emplace<Kinds>()), true)) || ...);
     if (!known) throw std::out_of_range("unknown kind of statement");
@@ -215,7 +223,8 @@ class Reader {
     expr = Expr(std::move(node));
   }
   void read(const json& from, FileName& file) {
-    file = from.is_string() ? files_.emplace_back(from.get_ref<const std::string&>()) : files_.at(from.get<size_t>());
+    file =
+        from.is_string() ? files_.emplace_back(from.get_ref<const std::string&>()) : files_.at(value_of<size_t>(from));
   }
 
  private:
@@ -235,7 +244,7 @@ Module deserialise(std::string_view bytes) {
   std::string damage;
   try {
     const json document = json::from_cbor(bytes);
-    version = document.at(0).get<int>();
+    version = value_of<int>(document.at(0));
     if (version <= kFormatVersion) {
       Module module;
       Reader().read(document.at(1), module);
@@ -259,7 +268,7 @@ std::string host::serialise(const Summary& summary) {
 host::Summary host::deserialise(std::string_view bytes) {
   try {
     const json document = json::from_cbor(bytes);
-    Summary summary{.version = document.at(0).get<int>()};
+    Summary summary{.version = value_of<int>(document.at(0))};
     if (summary.version > kSummaryVersion) throw std::out_of_range("a later release of acctune made it");
     Reader().read(document.at(1), summary);
     return summary;

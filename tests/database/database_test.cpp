@@ -269,6 +269,8 @@ TEST_F(DatabaseTest, AFailedImportAddsNothing) {
               ThrowsMessage<UserError>(HasSubstr("cannot import record 2 of old.json: '7y' is not a problem shape")));
   EXPECT_THAT([&] { import_json(open("b.db"), "{\n\"schema\": ]", "old.json"); },
               ThrowsMessage<UserError>(HasSubstr("line 2")));
+  EXPECT_THAT([&] { import_json(open("b.db"), R"({"schema": 1e49, "records": []})", "old.json"); },
+              ThrowsMessage<UserError>(HasSubstr("'schema' is not a whole number")));
   EXPECT_THAT(open("b.db").keys(), IsEmpty());
 }
 

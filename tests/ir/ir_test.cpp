@@ -44,6 +44,12 @@ TEST(Serialise, RefusesEveryTruncation) {
     EXPECT_THROW(deserialise(bytes.substr(0, length)), UserError) << length;
 }
 
+TEST(Serialise, RefusesARealForAnInteger) {
+  std::string bytes = serialise(fill_module());
+  bytes.replace(1, 1, "\xf9\x3c\x01");  // The version, as the CBOR for 1.001.
+  EXPECT_THROW(deserialise(bytes), UserError);
+}
+
 TEST(Verify, FindsAVariableOutOfScope) {
   Module module = fill_module();
   EXPECT_NO_THROW(verify(module));

@@ -101,6 +101,16 @@ ir::VariableSet assigned_outside(const ir::Stmt& loop) {
   return use.assigned;
 }
 
+ir::VariableSet reduced_in(const ir::Block& block) {
+  ir::VariableSet reduced;
+  ir::walk(block, [&](const ir::Stmt& stmt) {
+    if (const auto* loop = stmt.as<ir::Loop>()) {
+      for (const ir::Reduction& reduction : loop->reductions) reduced.insert(reduction.variable);
+    }
+  });
+  return reduced;
+}
+
 const ir::Reduction* reduction_of(const std::vector<ir::Reduction>& reductions, ir::VariableId variable) {
   const auto found = std::ranges::find(reductions, variable, &ir::Reduction::variable);
   return found == reductions.end() ? nullptr : &*found;

@@ -55,6 +55,9 @@ ir::Expr advance(const ir::Expr& pointer, const ir::Expr& bytes);
 /// The variables that the loop assigns and that outlive it.
 ir::VariableSet assigned_outside(const ir::Stmt& loop);
 
+/// The variables that any loop of the block names in a reduction.
+ir::VariableSet reduced_in(const ir::Block& block);
+
 const ir::Reduction* reduction_of(const std::vector<ir::Reduction>& reductions, ir::VariableId variable);
 
 /// The two intrinsics that outlining makes, and that lowering replaces.

@@ -16,16 +16,13 @@ constexpr size_t kMostCopiedNodes = 60;
 
 class Propagator {
  public:
-  explicit Propagator(const Draft& draft) : known_(draft.known()) {
+  explicit Propagator(const Draft& draft) : known_(draft.known()), reduced_(reduced_in(draft.region.code.body)) {
     std::set<int> passed;
     ir::walk(draft.region.code.body, [&](const ir::Stmt& stmt) {
       if (const auto* label = stmt.as<ir::Label>()) passed.insert(label->id);
       if (const auto* jump = stmt.as<ir::Goto>(); jump != nullptr && passed.contains(jump->label))
         repeated_labels_.insert(jump->label);
       if (const auto id = ir::assigned_by(stmt)) ++assignments_[*id];
-      if (const auto* loop = stmt.as<ir::Loop>()) {
-        for (const ir::Reduction& reduction : loop->reductions) reduced_.insert(reduction.variable);
-      }
     });
   }
 

@@ -52,12 +52,14 @@ void dissolve_reductions(ir::Region& region) {
 class Splitter {
  public:
   Splitter(Draft& draft, const analysis::AccessMap& map, const std::vector<LoopAnalysis>& loops)
-      : draft_(draft), code_(draft.region.code), map_(map), loops_(loops), known_(draft.known()) {
+      : draft_(draft),
+        code_(draft.region.code),
+        map_(map),
+        loops_(loops),
+        known_(draft.known()),
+        reduced_(reduced_in(code_.body)) {
     ir::walk(code_.body, [&](const ir::Stmt& stmt) {
       if (const auto id = ir::assigned_by(stmt)) ++assignments_[*id];
-      if (const auto* loop = stmt.as<ir::Loop>()) {
-        for (const ir::Reduction& reduction : loop->reductions) reduced_.insert(reduction.variable);
-      }
     });
   }
 

@@ -91,7 +91,7 @@ OtherCompiler::OtherCompiler(const std::string& command, TunedSources& sources, 
     : command_(split_command(command)), sources_(sources), job_(job), listener_(listener) {
   if (command_.empty()) throw UsageError("--check-with needs a compiler, such as 'gcc -fopenacc -O2'");
   listener_.announce("Building the original with " + command);
-  original_.program = build(sources_.original());
+  original_.program = build(command_, sources_.original());
   Build untuned{job_.executable};
   timeout_ = std::max<Microseconds>(job_.settings.budget, 1min);
   const std::vector<search::Observed> our_first = run_once(untuned, true);
@@ -120,11 +120,11 @@ OtherCompiler::OtherCompiler(const std::string& command, TunedSources& sources, 
                      : "agrees with acctune's build"});
 }
 
-fs::path OtherCompiler::build(const Sources& sources) {
+fs::path OtherCompiler::build(const Words& compiler, const Sources& sources) {
   const fs::path folder = scratch_.path() / std::to_string(++folders_);
   fs::create_directory(folder);
   const auto invoke = [&](const Words& words) {
-    Command command{.arguments = command_};
+    Command command{.arguments = compiler};
     append(command.arguments, words);
     listener_.log(join_command(command.arguments));
     const Outcome outcome = run(command);
@@ -222,7 +222,8 @@ bool OtherCompiler::accepts(const std::string& change, std::span<const ir::Direc
   Build candidate;
   std::optional<std::string> objection;
   try {
-    candidate.program = build(sources_.write_rewritten(rewrite));
+    const Sources rewritten = sources_.write_rewritten(rewrite);
+    candidate.program = build(sources_.redirect(command_), rewritten);
   } catch (const UserError& error) {
     listener_.log(error.what());
     objection = "it does not build; tune.log has the compiler's message";

@@ -35,7 +35,7 @@ class OtherCompiler {
     std::vector<Microseconds> times;
   };
 
-  std::filesystem::path build(const Sources& sources);
+  std::filesystem::path build(const Words& compiler, const Sources& sources);
   /// Once on each input.
   std::vector<search::Observed> run_once(Build& build, bool is_ours = false) const;
   Expectations learn(Build& build, bool is_ours, const std::vector<search::Observed>& first, size_t more_runs) const;

@@ -163,10 +163,14 @@ bool takes_next_word(std::string_view flag) {
                          "-J",           "-fintrinsic-modules-path"});
 }
 
-CompilerArguments sort_arguments(ir::Language driver, std::span<const std::string> words) {
+std::vector<std::string> expand_response_files(std::span<const std::string> words) {
   std::vector<std::string> expanded;
   expand_response_files(words, 0, expanded);
-  return Sorter(driver, std::move(expanded)).sort();
+  return expanded;
+}
+
+CompilerArguments sort_arguments(ir::Language driver, std::span<const std::string> words) {
+  return Sorter(driver, expand_response_files(words)).sort();
 }
 
 }  // namespace acctune::cli

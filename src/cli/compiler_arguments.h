@@ -47,6 +47,9 @@ std::string_view stage_flag(Stage stage);
 /// The flag's value is the next word, as in `-I folder`.
 bool takes_next_word(std::string_view flag);
 
+/// The words, with those of each @file in its place.
+std::vector<std::string> expand_response_files(std::span<const std::string> words);
+
 /// Reads @files, and translates other compilers' flags. Throws UserError for what acctune cannot honour.
 CompilerArguments sort_arguments(ir::Language driver, std::span<const std::string> words);
 

@@ -17,6 +17,11 @@ bool is_same_file(const fs::path& left, const fs::path& right) {
   return fs::equivalent(left, right, absent);
 }
 
+/// With Ninja, CMake preprocesses each Fortran source into such a file, whose line markers name the user's own.
+bool is_cmake_intermediate(const fs::path& file) {
+  return file.stem().string().ends_with("-pp") && std::ranges::count(file, "CMakeFiles") > 0;
+}
+
 }  // namespace
 
 fs::path TunedSources::build(const Sources& sources, const std::string& folder, bool quiet) const {
@@ -47,31 +52,18 @@ std::optional<std::string> TunedSources::meet(std::vector<ir::SourceFile> files)
 
 report::Rewrite TunedSources::rewrite(std::span<const ir::DirectiveEdits> edits,
                                       std::span<const ir::StatementEdit> placement) const {
-  return files_.empty() ? report::Rewrite() : report::rewrite_sources(files_, edits, placement);
-}
-
-Sources TunedSources::write_rewritten(const report::Rewrite& rewritten) {
-  const std::vector<fs::path> copies =
-      report::write_copies(rewritten, scratch_.path() / fmt::format("sources-{}", ++builds_));
-  Sources sources{sources_.files, {}, sources_.own_flags};
-  std::vector<std::string> original_folders;
-  for (size_t index = 0; index < copies.size(); ++index) {
-    const fs::path original = rewritten.files[index].source.absolute_path;
-    std::ranges::replace_if(
-        sources.files, [&](const fs::path& file) { return is_same_file(file, original); }, copies[index]);
-    // A rewritten header must be found before the original, and other headers where the original source found them.
-    sources.flags.push_back("-I" + copies[index].parent_path().string());
-    original_folders.push_back("-I" + original.parent_path().string());
-  }
-  sources.flags.insert(sources.flags.end(), original_folders.begin(), original_folders.end());
-  sources.flags.insert(sources.flags.end(), sources_.flags.begin(), sources_.flags.end());
-  return sources;
+  if (files_.empty()) return {};
+  report::Rewrite rewritten = report::rewrite_sources(files_, edits, placement);
+  std::erase_if(rewritten.files, [](const report::RewrittenFile& file) {
+    return file.after == file.before && is_cmake_intermediate(file.source.absolute_path);
+  });
+  return rewritten;
 }
 
 fs::path TunedSources::build_rewritten(std::span<const ir::DirectiveEdits> edits,
                                        std::span<const ir::StatementEdit> placement) {
   const Sources sources = write_rewritten(rewrite(edits, placement));
-  return build(sources, fmt::format("rewritten-{}", builds_), true);
+  return build(sources, fmt::format("rewritten-{}", ++builds_), true);
 }
 
 }  // namespace acctune::cli

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cli/build.h"
+#include "cli/tuned_tree.h"
 #include "report/write_back.h"
 #include "support/files.h"
 
@@ -24,7 +25,9 @@ class TunedSources {
                           std::span<const ir::StatementEdit> placement) const;
   const Sources& original() const { return sources_; }
   /// Writes the copies, and says how to build the program from them.
-  Sources write_rewritten(const report::Rewrite& rewritten);
+  Sources write_rewritten(const report::Rewrite& rewritten) { return tree_.write(rewritten, sources_); }
+  /// Further arguments for a compiler, so that they too lead to the copies that were written.
+  Words redirect(const Words& arguments) { return tree_.redirect(arguments); }
   std::filesystem::path build_rewritten(std::span<const ir::DirectiveEdits> edits,
                                         std::span<const ir::StatementEdit> placement);
 
@@ -34,6 +37,7 @@ class TunedSources {
   Sources sources_;
   std::vector<ir::SourceFile> files_;
   TemporaryFolder scratch_{"acctune-build"};
+  TunedTree tree_{scratch_.path() / "sources"};
   int builds_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/db.h"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include <fmt/core.h>
@@ -89,6 +90,30 @@ void show(const Database& database, const Record& record) {
   if (!trials.empty()) print_table(rows, "  ");
 }
 
+/// Of any program and any release, whole or damaged.
+bool is_sqlite_file(const fs::path& file) {
+  if (std::error_code absent; !fs::is_regular_file(file, absent)) return false;
+  constexpr std::string_view kMagic = "SQLite format 3";
+  std::string start(kMagic.size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kMagic;
+}
+
+/// Keeps all of the additions or none. A missing database is made only once they are known to succeed, since removing
+/// it afterwards could lose what another process has written meanwhile.
+void add_to(const fs::path& database, const std::function<void(const Database&)>& add) {
+  if (std::error_code absent; fs::exists(database, absent)) {
+    const Database target(database, Database::IfMissing::Create);
+    target.require_whole();
+    target.transaction([&] { add(target); });
+    return;
+  }
+  const TemporaryFolder folder;
+  const Database draft(folder.path() / "draft.db", Database::IfMissing::Create);
+  draft.transaction([&] { add(draft); });
+  Database(database, Database::IfMissing::Create).merge(draft);
+}
+
 }  // namespace
 
 void db_list(const fs::path& database) {
@@ -119,24 +144,27 @@ void db_export(const fs::path& database, const fs::path& file, ExportFormat form
   std::ranges::sort(keys);
   const std::string text =
       format == ExportFormat::T4 ? database::export_t4(source, keys) : database::export_json(source, keys);
-  std::error_code absent;
-  if (fs::equivalent(database, file, absent)) throw UserError("the export would overwrite the database itself");
+  if (is_sqlite_file(file)) {
+    throw UserError(fmt::format("the export would overwrite the database {}", file.string()),
+                    fmt::format("FILE is where the text goes; to export that database, give --db {}", file.string()));
+  }
   file.empty() ? fmt::print("{}", text) : write_file(file, text);
 }
 
 void db_import(const fs::path& database, std::span<const fs::path> files, bool fast_math) {
-  const Database target(database, Database::IfMissing::Create);
-  target.require_whole();
-  target.transaction([&] {
-    for (const fs::path& file : files)
+  add_to(database, [&](const Database& target) {
+    for (const fs::path& file : files) {
+      if (is_sqlite_file(file)) {
+        throw UserError(fmt::format("cannot import {}: it is a database, not an export", file.string()),
+                        "'acctune db merge' adds databases");
+      }
       database::import_json(target, read_file(file), file.string(), exact_unless(fast_math));
+    }
   });
 }
 
 void db_merge(const fs::path& database, std::span<const fs::path> others, bool fast_math) {
-  const Database target(database, Database::IfMissing::Create);
-  target.require_whole();
-  target.transaction([&] {
+  add_to(database, [&](const Database& target) {
     for (const fs::path& other : others) {
       std::error_code absent;
       if (!fs::equivalent(database, other, absent))
@@ -153,8 +181,22 @@ void db_prune(const fs::path& database, const fs::path& file) {
     winners = source.winners();
     database::write_winners(target, winners);
   };
-  // Opening it refuses a file that is not ours to replace. Its lock keeps a writer's journal away from the new file.
-  fs::exists(target) ? Database(target, Database::IfMissing::Fail).transaction(prune) : prune();
+  if (fs::exists(target)) {
+    // Opening it refuses a file that is not ours to replace. Its lock keeps a writer's journal away from the new file.
+    const Database replaced(target, Database::IfMissing::Fail);
+    replaced.transaction([&] {
+      if (!fs::equivalent(database, target) && !replaced.holds_only_winners()) {
+        throw UserError(
+            fmt::format("the winners of {} would replace {}, which holds trials or runs", database.string(),
+                        file.string()),
+            fmt::format("to prune that file, run 'acctune db prune --db {}'; to replace it, remove it first",
+                        file.string()));
+      }
+      prune();
+    });
+  } else {
+    prune();
+  }
   fmt::print("{} holds {} winner{} and no trials.\n", target.string(), winners.size(), winners.size() == 1 ? "" : "s");
 }
 

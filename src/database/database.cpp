@@ -78,6 +78,10 @@ std::vector<Run> Database::runs() const {
   return runs;
 }
 
+bool Database::holds_only_winners() const {
+  return connection_.integer("SELECT EXISTS (SELECT 1 FROM trials) OR EXISTS (SELECT 1 FROM runs)") == 0;
+}
+
 std::int64_t Database::add_problem(const Key& key) const {
   connection_.query("INSERT OR IGNORE INTO problems (region, device, architecture, shape) VALUES (?, ?, ?, ?)",
                     {key.region, key.device.name, key.device.architecture, shape_text(key.shape)});

@@ -32,6 +32,8 @@ class Database {
   std::vector<Winner> winners() const;
   /// The newest first.
   std::vector<Run> runs() const;
+  /// It has no trials and no runs, as after pruning.
+  bool holds_only_winners() const;
 
   /// Each replaces an earlier trial of its schedule by its release.
   void add_trials(const Key& key, std::span<const Trial> trials) const;

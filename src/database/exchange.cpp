@@ -95,6 +95,11 @@ void import_json(const Database& database, std::string_view text, std::string_vi
   };
   try {
     const Json document = Json::parse(text);
+    if (!document.contains("schema")) {
+      throw UserError(document.contains("schema_version") && document.contains("results")
+                          ? "it holds T4 results, which have no winners; export again without --format t4"
+                          : "it is not what 'acctune db export' writes");
+    }
     if (integer_at(document, "schema") > kSchemaVersion) throw UserError("it comes from a newer release");
     database.transaction([&] {
       for (const Json& record : document.at("records").get_ref<const Json::array_t&>()) {

@@ -101,6 +101,30 @@ TEST_F(DbCommands, UsersTextStaysText) {
   EXPECT_THAT(output_of({"db", "list"}), HasSubstr(R"x(DROP TABLE winners; --"$(x)\x1b[2J.c:1)x"));
 }
 
+TEST_F(DbCommands, AnotherDatabaseIsNotOverwritten) {
+  Database(path("runs.db"), Database::IfMissing::Create).add_run({"a.c", "Card"});
+  const std::string before = read("other.db") + read("runs.db");
+  EXPECT_THAT(error_of({"db", "prune", "other.db"}), HasSubstr("acctune db prune --db other.db"));
+  EXPECT_THAT(error_of({"db", "prune", "runs.db"}), HasSubstr("holds trials or runs"));
+  EXPECT_THAT(error_of({"db", "export", "other.db"}), HasSubstr("overwrite the database other.db"));
+  EXPECT_EQ(read("other.db") + read("runs.db"), before);
+
+  output_of({"db", "prune", "--db", "other.db", "./other.db"});
+  EXPECT_THAT(error_of({"db", "export", "other.db"}), HasSubstr("overwrite"));
+  output_of({"db", "prune", "other.db"});
+  EXPECT_THAT(output_of({"db", "list", "--db", "other.db"}), HasSubstr("aaa111"));
+}
+
+TEST_F(DbCommands, AFailedAdditionSaysWhyAndMakesNoDatabase) {
+  output_of({"db", "export", "--format", "t4", "t4.json"});
+  write("list.json", "[]");
+  EXPECT_THAT(error_of({"db", "merge", "--db", "new.db", "other.db", "absent.db"}), HasSubstr("absent.db"));
+  EXPECT_THAT(error_of({"db", "import", "--db", "new.db", "t4.json"}), HasSubstr("T4 results"));
+  EXPECT_THAT(error_of({"db", "import", "--db", "new.db", "list.json"}), HasSubstr("not what 'acctune db export'"));
+  EXPECT_THAT(error_of({"db", "import", "--db", "new.db", "other.db"}), HasSubstr("acctune db merge"));
+  EXPECT_FALSE(has("new.db"));
+}
+
 TEST_F(DbCommands, AMistakeChangesNothing) {
   write("notes.txt", "These are not records of any kind, and are worth keeping.");
   const std::string before = read("acctune.db") + read("notes.txt");

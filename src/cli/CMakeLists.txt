@@ -18,6 +18,11 @@ foreach(driver cc c++ fc)
   file(CREATE_LINK acctune ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-${driver} SYMBOLIC)
   install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-${driver} DESTINATION bin)
 endforeach()
+foreach(tool ar ranlib)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/acctune-gcc-tool.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-gcc-${tool}
+                 @ONLY)
+  install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/acctune-gcc-${tool} DESTINATION bin)
+endforeach()
 
 # The man page and the completion scripts are the program's own output, so they cannot fall behind it.
 function(acctune_ship_output file)

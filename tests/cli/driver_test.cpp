@@ -158,6 +158,14 @@ target_link_libraries(sum PUBLIC OpenACC::OpenACC_C)
   EXPECT_THAT(run({"ninja", "-Cout"}).output, HasSubstr("no work to do"));
 }
 
+TEST_F(Driver, CMakeArchivesForLinkTimeOptimisation) {
+  write("CMakeLists.txt", kProject);
+  ASSERT_TRUE(succeeded(
+      run({"cmake", "-GNinja", "-Bout", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"}, {{"CC", ACCTUNE_PROGRAM "-cc"}})));
+  ASSERT_TRUE(succeeded(run({"ninja", "-Cout"})));
+  expect_offloaded_sum("out/main");
+}
+
 const std::filesystem::path& prefix() {
   static const auto folder = std::filesystem::path(ACCTUNE_PROGRAM).parent_path().parent_path();
   return folder;

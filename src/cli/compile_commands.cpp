@@ -11,6 +11,7 @@
 #include "report/paths.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/shell_words.h"
 
 namespace acctune::cli {
@@ -111,15 +112,40 @@ Words link_flags_in(const Words& flags) {
   return found;
 }
 
+/// An earlier file is the same one, with other flags.
+bool is_repeat(const Sources& sources, size_t index) {
+  return std::ranges::count(std::span(sources.files).first(index), sources.files[index]) > 0;
+}
+
+void make_archive(const fs::path& archive, const Words& objects) {
+  Command command{.arguments = {"ar", "rcs", archive}};
+  append(command.arguments, objects);
+  if (const Outcome outcome = run(command); !outcome.succeeded()) throw UserError("ar failed", outcome.errors);
+}
+
+std::string advice_on_linking(const Sources& sources) {
+  std::string advice =
+      "compile_commands.json does not say how to link: add the program's libraries with -l and, if the project has "
+      "several programs, name the sources or folders of one";
+  for (size_t index = 0; index < sources.files.size(); ++index) {
+    if (!is_repeat(sources, index)) continue;
+    return fmt::format(
+        "the build compiles {} more than once, with different flags. If the program needs another than the first, "
+        "build it with acctune as the compiler and tune it with --exe.\n  Otherwise, {}",
+        sources.files[index].string(), advice);
+  }
+  return advice;
+}
+
 }  // namespace
 
 Sources read_compile_commands(const fs::path& build, const Sources& chosen) {
   const fs::path file = fs::is_regular_file(build) ? build : build / "compile_commands.json";
   const std::vector<Entry> entries = entries_in(file);
   Sources sources{.flags = chosen.flags};
-  std::set<fs::path> taken;
+  std::set<std::pair<fs::path, Words>> taken;
   const auto add = [&](const fs::path& path, const Words& flags) {
-    if (!taken.insert(path).second) return;
+    if (!taken.emplace(path, flags).second) return;
     sources.files.push_back(path);
     sources.own_flags.push_back(flags);
   };
@@ -144,22 +170,35 @@ Sources read_compile_commands(const fs::path& build, const Sources& chosen) {
 
 Sources compile_apart(const Sources& sources, const fs::path& folder, const CompileFile& compile_file) {
   if (sources.own_flags.empty()) return sources;
-  Sources left{sources.files, sources.flags};
+  Sources left{.flags = sources.flags};
   std::map<ir::Language, Words> more_flags;  // In this order, the last wrapper can link all the languages before it.
+  Words repeats;
+  std::ptrdiff_t end_of_sources = 0;
   for (size_t index = 0; index < sources.files.size(); ++index) {
-    const std::optional<ir::Language> language = language_of(sources.files[index]);
+    const fs::path& file = sources.files[index];
+    const std::optional<ir::Language> language = language_of(file);
     const Words& own = sources.own_flags[index];
-    if (!language) continue;
-    if (*language == ir::Language::Fortran) {
-      append(more_flags[*language], own);
+    if (!language) {
+      left.files.push_back(file);
       continue;
     }
-    Words flags = sources.flags;
-    append(flags, own);
-    left.files[index] = folder / fmt::format("{}-{}.o", index, sources.files[index].stem().string());
-    compile_file(sources.files[index], std::move(flags), left.files[index]);
-    append(more_flags[*language], link_flags_in(own));
+    if (*language != ir::Language::Fortran) {
+      Words flags = sources.flags;
+      append(flags, own);
+      const fs::path object = folder / fmt::format("{}-{}.o", index, file.stem().string());
+      compile_file(file, std::move(flags), object);
+      is_repeat(sources, index) ? repeats.push_back(object) : left.files.push_back(object);
+      append(more_flags[*language], link_flags_in(own));
+    } else if (!is_repeat(sources, index)) {
+      left.files.push_back(file);
+      append(more_flags[*language], own);
+    }
+    end_of_sources = std::ssize(left.files);
   }
+  // A repeat may define other names, as for a second precision, or the same, as for a shared library beside a static
+  // one. From an archive, the linker takes only those that the program needs.
+  if (!repeats.empty())
+    make_archive(*left.files.insert(left.files.begin() + end_of_sources, folder / "repeats.a"), repeats);
   for (const auto& [language, flags] : more_flags) append(left.flags, flags);
   if (more_flags.contains(ir::Language::Cxx)) left.flags.emplace_back("-lstdc++");
   return left;
@@ -177,9 +216,7 @@ void build_project(const Sources& sources, const fs::path& program, bool quiet) 
     build_program(left, program, quiet);
   } catch (const UserError& error) {
     if (!error.diagnostic().advice.empty() || error.diagnostic().position.line > 0) throw;
-    throw UserError(error.diagnostic().message,
-                    "compile_commands.json does not say how to link: add the program's libraries with -l and, if the "
-                    "project has several programs, name the sources or folders of one");
+    throw UserError(error.diagnostic().message, advice_on_linking(sources));
   }
 }
 

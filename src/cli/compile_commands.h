@@ -16,7 +16,8 @@ using CompileFile =
     std::function<void(const std::filesystem::path& source, Words flags, const std::filesystem::path& object)>;
 
 /// Compiles the C and C++ files that have flags of their own into `folder`, and returns what is left to build.
-/// Fortran files are left, with all their flags, since their modules decide their order.
+/// Fortran files are left, with all their flags, since their modules decide their order. Of those that
+/// come more than once, only the first is left.
 Sources compile_apart(const Sources& sources, const std::filesystem::path& folder, const CompileFile& compile_file);
 
 /// As build_program, for sources with flags of their own.

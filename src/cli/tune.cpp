@@ -12,6 +12,7 @@
 #include "cli/tune_report.h"
 #include "cli/tune_sources.h"
 #include "cli/usage_error.h"
+#include "report/paths.h"
 #include "report/render.h"
 #include "search/interruption.h"
 #include "search/replay/worker.h"
@@ -65,6 +66,19 @@ void keep_placements(const search::PlacementSearch& search, const TunedSources& 
 void remove_old_candidates(const fs::path& folder) {
   for (int rank = 1; fs::exists(folder / std::to_string(rank) / "acctune.db"); ++rank) {
     fs::remove_all(folder / std::to_string(rank));
+  }
+}
+
+/// Throws UserError if writing the results would replace or remove a source.
+void require_sources_apart(const TunedSources& sources, const fs::path& out) {
+  const report::Rewrite unchanged = sources.rewrite({}, {});
+  report::places_of_copies(unchanged, out / "tuned");
+  std::error_code absent;
+  const fs::path candidates = fs::canonical(out / "candidates", absent);
+  for (const report::RewrittenFile& file : unchanged.files) {
+    if (absent || !report::lies_in(fs::canonical(file.source.absolute_path), candidates)) continue;
+    throw UserError(fmt::format("the source {} lies among the candidates, which each run replaces", file.source.path),
+                    "choose another folder with --out");
   }
 }
 
@@ -125,6 +139,8 @@ class TuneCommand {
   void tune_and_hand_back() {
     fmt::print(stderr, "The program will be run several times in this folder, so it must be safe to repeat.\n");
     if (sources_.can_build()) {
+      sources_.meet({});  // Headers are known only once the program has run.
+      require_sources_apart(sources_, options_.out);
       job_.executable = sources_.build_original();
       job_.build_time = job_.settings.budget - deadline_.left();
     }
@@ -162,6 +178,7 @@ class TuneCommand {
           "The rewritten sources were not built: the times for directives are of their schedules, run from a "
           "database, and leave out any data directives of the patch.");
     }
+    require_sources_apart(sources_, options_.out);
     if (!sources_.can_build()) return {};
     return [this](std::span<const ir::DirectiveEdits> edits, std::span<const ir::StatementEdit> placement) {
       return sources_.build_rewritten(edits, placement);

@@ -146,7 +146,7 @@ Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const i
   return std::move(rewriter).finish();
 }
 
-std::vector<fs::path> write_copies(const Rewrite& rewrite, const fs::path& folder) {
+std::vector<fs::path> places_of_copies(const Rewrite& rewrite, const fs::path& folder) {
   std::vector<fs::path> originals;
   originals.reserve(rewrite.files.size());
   for (const RewrittenFile& file : rewrite.files) originals.emplace_back(file.source.absolute_path);
@@ -159,6 +159,11 @@ std::vector<fs::path> write_copies(const Rewrite& rewrite, const fs::path& folde
                       "choose another folder with --out");
     }
   }
+  return copies;
+}
+
+std::vector<fs::path> write_copies(const Rewrite& rewrite, const fs::path& folder) {
+  std::vector<fs::path> copies = places_of_copies(rewrite, folder);
   for (size_t index = 0; index < copies.size(); ++index) {
     std::error_code reported_by_write;
     fs::create_directories(copies[index].parent_path(), reported_by_write);

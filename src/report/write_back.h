@@ -37,8 +37,11 @@ Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const i
 /// folder that its first line names. Empty if nothing changed.
 std::string to_patch(const Rewrite& rewrite);
 
-/// Writes each file into `folder` under its own name, or, if two share a name, under its path from their common folder.
-/// Returns the paths, by file.
+/// Where each file goes in `folder`: under its own name, or, if two share a name, under its path from their common
+/// folder. Throws UserError if one of the files is there itself.
+std::vector<std::filesystem::path> places_of_copies(const Rewrite& rewrite, const std::filesystem::path& folder);
+
+/// Writes each file to that place. Returns the paths, by file.
 std::vector<std::filesystem::path> write_copies(const Rewrite& rewrite, const std::filesystem::path& folder);
 
 /// Replaces the user's changed files. Throws UserError, before it writes any, if one has changed since it was read.

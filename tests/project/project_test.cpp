@@ -103,6 +103,79 @@ add_executable(other other.c)
                                                           Field(&report::OtherBuild::verdict, "kept")));
 }
 
+TEST_F(Project, ASourceMayBeCompiledSeveralTimes) {
+  std::string source(kRowSums);
+  write("rows.c", source.replace(source.find("main"), 4, "NAME"));
+  write("main.c", "int one(), two();\nint main(int n, char** words) { return one(n, words) + two(n, words); }\n");
+  write("compile_commands.json", R"([
+    {"directory": ".", "file": "rows.c", "command": "cc -DNAME=one -c rows.c"},
+    {"directory": ".", "file": "rows.c", "command": "cc -DNAME=one -fPIC -c rows.c"},
+    {"directory": ".", "file": "rows.c", "command": "cc -DNAME=two -c rows.c"},
+    {"directory": ".", "file": "main.c", "command": "cc -c main.c"}])");
+  EXPECT_TRUE(fails_with(tune({"-p", ".", "rows.c"}), 1, "rows.c more than once"));
+  ASSERT_TRUE(succeeded(tune({"-p", "."})));
+  EXPECT_TRUE(report().verified);
+  EXPECT_THAT(report().patch, HasSubstr("+++ b/rows.c"));
+}
+
+TEST_F(Project, TunedCopiesFindTheHeadersOfTheirOriginals) {
+  std::string source(kRowSums);
+  write("kernels/rows.h", "#pragma once\n" + source.replace(source.find("main"), 4, "rows"));
+  write("include/deep/all.h", "#include \"../../kernels/rows.h\"\n");
+  std::filesystem::create_symlink(path("kernels/rows.h"), path("include/linked.h"));
+  write("a/time.h", "#error This is not the system's.\n");
+  write("a/config.h", "#define A 0\n");
+  write("b/config.h", "#define B 0\n");
+  write("a/main.c",
+        "#include <time.h>\n#include <deep/all.h>\n#include <linked.h>\n#include \"config.h\"\n"
+        "int b(void);\nint main(int n, char** words) { return rows(n, words) + A + b(); }\n");
+  write("b/b.c", "#include \"config.h\"\nint b(void) { return B; }\n");
+  write("more", "b/b.c -I include");
+  const std::string before = read("kernels/rows.h");
+  ASSERT_TRUE(succeeded(tune({"a/main.c", "@more", "--check-with", "gcc -fopenacc -foffload=disable"})));
+  EXPECT_THAT(report().patch, HasSubstr("+++ b/kernels/rows.h"));
+  EXPECT_EQ(report().other_builds.back().verdict, "kept");
+  EXPECT_EQ(read("kernels/rows.h"), before);
+}
+
+TEST_F(Project, ResultsThatWouldReplaceASourceAreRefusedAtOnce) {
+  write("out/tuned/a.c", kRowSums);
+  write("out/candidates/1/a.c", kRowSums);
+  EXPECT_TRUE(fails_with(tune({"out/tuned/a.c", "--out", "out"}), 1, "would overwrite the source"));
+  EXPECT_TRUE(fails_with(tune({"out/candidates/1/a.c", "--out", "out"}), 1, "among the candidates"));
+  EXPECT_FALSE(has("acctune.db"));
+
+  ASSERT_TRUE(succeeded(acctune({"cc", "out/tuned/a.c", "-o", "program"})));
+  EXPECT_TRUE(fails_with(tune({"--exe", "program", "--out", "out"}), 1, "would overwrite the source"));
+  EXPECT_THAT(database().keys(), testing::IsEmpty());
+}
+
+TEST_F(Project, FindPackageOffloadsFortran) {
+  if (!has_fortran()) GTEST_SKIP() << "built without Fortran";
+  write("main.F90",
+        "use openacc\ninteger :: a(64), i\n#ifdef _OPENACC\n!$acc parallel loop\n#endif\n"
+        "do i = 1, 64\n  a(i) = i\nend do\nprint *, sum(a)\nend\n");
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(sums Fortran)
+find_package(acctune REQUIRED)
+add_executable(main)
+if(OTHER)
+  set(CMAKE_Fortran_COMPILER_ID NVHPC)
+endif()
+acctune_offload(main)
+target_sources(main PRIVATE main.F90)
+)");
+  const Environment variables = {{"FC", "gfortran"},
+                                 {"CMAKE_PREFIX_PATH", std::filesystem::path(ACCTUNE_PROGRAM).parent_path() / ".."}};
+  EXPECT_TRUE(fails_with(run({"cmake", "-GNinja", "-Bout", "-DOTHER=ON"}, variables), 1, "FC=acctune-fc"));
+  ASSERT_TRUE(succeeded(run({"cmake", "-GNinja", "-Bout", "-DOTHER=OFF"}, variables)));
+  ASSERT_TRUE(succeeded(run({"ninja", "-Cout"})));
+  configure(2);
+  ASSERT_TRUE(succeeded(tune({"--exe", "out/main"})));
+  EXPECT_TRUE(has("acctune-out/tuned/main.F90"));
+  EXPECT_FALSE(has("acctune-out/tuned/main.F90-pp.f90"));
+}
+
 TEST_F(Project, CompileCommandsMayHoldRelativePaths) {
   write("src/a.c", "#include \"own.h\"\n");
   write("include/own.h", "#error The header was found.\n");

@@ -50,6 +50,18 @@ TEST_P(Mapping, JoinsClausesOfOneDirectiveThatNameTheSameData) {
   EXPECT_THAT(a, ElementsAre(0, 1, 9, 3));
 }
 
+TEST_P(Mapping, SectionsOfOneConstructThatOverlapShareOneCopy) {
+  std::vector<int> a = counting(6);
+  data({section(ACCTUNE_COPY, a.data(), 4, 2), section(ACCTUNE_COPYIN, a.data(), 0, 3),
+        section(ACCTUNE_COPY, a.data(), 2, 3)},
+       [&] {
+         EXPECT_EQ(acc_is_present(a.data(), 24), 1);
+         for (int& element : a) set_on_device(element, device_copy(element) + 10);
+       });
+  EXPECT_THAT(a, ElementsAre(0, 1, 12, 13, 14, 15));
+  EXPECT_EQ(acc_is_present(a.data(), 4), 0);
+}
+
 TEST_P(Mapping, ZeroesWhenAsked) {
   std::vector<int> a = counting(3, 1);
   data({whole(ACCTUNE_COPYIN, a)}, [] {});

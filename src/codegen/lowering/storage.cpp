@@ -67,10 +67,13 @@ void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, i
     return;
   }
   if (!lowering.is_known(declare.bytes)) {
-    throw UserError(declaration.position.line > 0 ? declaration.position : lowering.kernel.position,
-                    fmt::format("the size of the private array '{}' is not known before the region starts",
-                                lowering.out.code[declare.variable].name),
-                    "give it a size that depends only on values from outside the region");
+    throw UserError(
+        declaration.position.line > 0 ? declaration.position : lowering.kernel.position,
+        fmt::format("the size of the private array '{}' is not known before the region starts",
+                    lowering.out.code[declare.variable].name),
+        "Its memory is set aside at the launch. Declare it with the largest size that it needs, as a constant "
+        "or a\n  variable that the region does not change, and use a part of it. A routine can take that "
+        "size as an argument.");
   }
   const int teams = lowering.layout.threads / team.size;
   const std::int64_t alignment = std::max<std::int64_t>(kAlignment, declare.alignment);

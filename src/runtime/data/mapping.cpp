@@ -57,12 +57,12 @@ class Entering {
     for (Claim& claim : claims) {
       if (claim.range.bytes != 0 && !claim_present(claim)) absent.push_back(&claim);
     }
+    if (absent.size() > 1) cover_overlaps(absent);
     // Larger first, so that an item inside another of the same directive finds it present.
     std::ranges::sort(absent, std::greater(), [&](const Claim* claim) {
       return std::tuple(may_create(claim->item), claim->range.bytes, claims.data() - claim);
     });
     for (Claim* claim : absent) {
-      cover_interleaved(*claim, absent);
       claim_absent(*claim);
       Entry* entry = claim->place.entry;
       if (entry != nullptr && copies_out(claim->item) && claim->range == entry->host &&
@@ -72,30 +72,44 @@ class Entering {
   }
 
  private:
-  /// Sections with gaps, such as two rows of a Fortran array, may each begin inside the other. They get one entry.
-  void cover_interleaved(const Claim& claim, std::span<Claim* const> absent) {
-    const auto has_gaps = [&](const Claim& each) {
-      return may_create(each.item) && !has_rows(each.item) && !layout_of(each.item).repeats.empty();
-    };
-    if (absent.size() < 2 || !has_gaps(claim)) return;
-    HostRange range = claim.range;
-    for (HostRange before; std::exchange(before, range) != range;) {
-      for (const Claim* other : absent) {
-        if (!other->range.overlaps(range) || !has_gaps(*other)) continue;
-        const HostAddress begin = std::min(range.begin, other->range.begin);
-        range = {begin, std::max(range.end(), other->range.end()) - begin};
+  /// Items that overlap share one entry, so that a write through one name is seen through the other. Each is still
+  /// copied as its own clause says.
+  void cover_overlaps(std::vector<Claim*>& absent) {
+    std::ranges::sort(absent, {}, [](const Claim* claim) { return claim->range.begin; });
+    const auto overlap = [](const Claim* one, const Claim* next) { return one->range.overlaps(next->range); };
+    if (std::ranges::adjacent_find(absent, overlap) == absent.end()) return;
+    std::vector<const Claim*> group;
+    HostRange range;
+    for (const Claim* claim : absent) {
+      if (!may_create(claim->item) || has_rows(claim->item)) continue;
+      if (!claim->range.overlaps(range)) {
+        cover(std::exchange(group, {}), range);
+        range = claim->range;
       }
+      range.bytes = std::max(range.end(), claim->range.end()) - range.begin;
+      group.push_back(claim);
     }
-    if (range == claim.range || table_.find(range).entry != nullptr) return;
-    Claim whole{bytes_item(ACCTUNE_CREATE, pointer_to(range.begin), range.bytes), range};
-    whole.item.name = claim.item.name;
-    operation_.log.allocated(whole.item, table_.insert(allocate(whole)));
+    cover(group, range);
   }
+
+  void cover(const std::vector<const Claim*>& group, const HostRange& range) {
+    const auto any = [&](const auto& test) { return std::ranges::any_of(group, test); };
+    if (group.empty() || any([&](const Claim* claim) { return claim->range == range; })) return;
+    // What `enter data` maps can leave item by item, and only the last to leave an entry is copied out. Sections with
+    // gaps, such as two rows of a Fortran array, share one all the same: each begins inside the other.
+    if (!is_structured() && !any([](const Claim* claim) { return !layout_of(claim->item).repeats.empty(); })) return;
+    Claim whole{bytes_item(ACCTUNE_CREATE, pointer_to(range.begin), range.bytes), range};
+    whole.item.name = group.front()->item.name;
+    Entry& entry = table_.insert(allocate(whole, nullptr));
+    operation_.log.allocated(whole.item, entry);
+    if (any([](const Claim* claim) { return has_flag(claim->item, ACCTUNE_ZERO); })) zero(entry);
+  }
+
+  bool is_structured() const { return holder_ == Holder::DataRegion || holder_ == Holder::ComputeRegion; }
 
   /// Null unless a placement plan keeps the item on the device.
   const Owners* kept(const Item& item) const {
-    const bool is_structured = holder_ == Holder::DataRegion || holder_ == Holder::ComputeRegion;
-    if (!is_structured || !operation_.queue.is_synchronous() || has_flag(item, ACCTUNE_ZERO)) return nullptr;
+    if (!is_structured() || !operation_.queue.is_synchronous() || has_flag(item, ACCTUNE_ZERO)) return nullptr;
     const Owners* owners = residence_.kept(operation_.caller, item).owners;
     return owners != nullptr && !has_rows(item) && layout_of(item).repeats.empty() ? owners : nullptr;
   }
@@ -127,7 +141,10 @@ class Entering {
   void claim_absent(Claim& claim) {
     if (claim_present(claim)) {
       // Another clause of this directive made the entry, so it is as new to this one.
-      if (claim.place.is_whole && copies_in(claim.item) && !is_whole_copy_[claim.place.entry]) copy_in(claim);
+      if (claim.place.is_whole && copies_in(claim.item) && !is_whole_copy_[claim.place.entry]) {
+        copy_in(claim);
+        note_sender(*claim.place.entry);
+      }
     } else if (may_create(claim.item)) {
       create(claim);
     } else if (claim.item.action == ACCTUNE_PRESENT) {
@@ -148,15 +165,11 @@ class Entering {
 
   void create(Claim& claim) {
     const Item& item = claim.item;
-    Entry& entry = table_.insert(allocate(claim));
+    Entry& entry = table_.insert(allocate(claim, kept(item)));
     claim.place = {&entry, entry.device.begin, true};
     hold(claim);
     operation_.log.allocated(item, entry);
-    if (has_flag(item, ACCTUNE_ZERO)) {
-      operation_.use(entry);
-      operation_.queue.stream().fill(entry.device.begin, 0, Bytes(entry.device.end - entry.device.begin));
-      entry.note_write();
-    }
+    if (has_flag(item, ACCTUNE_ZERO)) zero(entry);
     if (!entry.rows.empty()) {
       upload_packed(operation_, item, entry, copies_in(item));
     } else if (entry.loan.resident != nullptr && residence_.kept(operation_.caller, item).is_overwritten) {
@@ -168,19 +181,27 @@ class Entering {
     } else if (copies_in(item)) {
       copy_in(claim);
     }
-    if (copies_in(item)) {
-      entry.sender = &operation_.queue;
-      entry.sent_at = operation_.queue.position();
-    }
+    if (copies_in(item)) note_sender(entry);
     is_whole_copy_[&entry] = copies_in(item) && layout_of(item).repeats.empty();
   }
 
-  Entry allocate(const Claim& claim) {
+  void zero(Entry& entry) {
+    operation_.use(entry);
+    operation_.queue.stream().fill(entry.device.begin, 0, Bytes(entry.device.end - entry.device.begin));
+    entry.note_write();
+  }
+
+  void note_sender(Entry& entry) const {
+    entry.sender = &operation_.queue;
+    entry.sent_at = operation_.queue.position();
+  }
+
+  /// With `owners`, the memory is borrowed from the placement plan if that has room.
+  Entry allocate(const Claim& claim, const Owners* owners) {
     Entry entry{.host = claim.range,
                 .name = claim.item.name,
                 .base = address_of(claim.item.base),
                 .mapped_by = operation_.caller};
-    const Owners* owners = kept(claim.item);
     if (Resident* resident =
             owners != nullptr ? residence_.find_room(operation_.caller, claim.range, entry.name, *owners) : nullptr) {
       ++resident->borrowers;
@@ -319,6 +340,7 @@ std::vector<Claim> by_levels(PresentTable& table, std::span<const Item> items, c
 }  // namespace
 
 std::vector<Claim> enter(Operation& operation, std::span<const Item> items, Holder holder) {
+  if (operation.context.planner.is_checked()) check_sections(operation, items);
   Entering entering(operation, holder);
   auto claims = by_levels(operation.context.table, items, [&](std::span<Claim> level) { entering.claim_all(level); });
   attach_pointers(operation, claims);
@@ -333,6 +355,7 @@ void leave(Operation& operation, std::span<Claim> claims) {
 }
 
 void exit_data(Operation& operation, std::span<const Item> items) {
+  if (operation.context.planner.is_checked()) check_sections(operation, items);
   auto claims = by_levels(operation.context.table, items, [&](std::span<Claim> level) {
     for (Claim& claim : level) drop_dynamic(operation, claim);
   });
@@ -352,6 +375,7 @@ void forget(Operation& operation, const HostRange& range) {
 }
 
 void update(Operation& operation, std::span<const Item> items) {
+  if (operation.context.planner.is_checked()) check_sections(operation, items);
   for (const Item& item : items) {
     const HostRange range = layout_of(item).range;
     if (range.bytes == 0) continue;

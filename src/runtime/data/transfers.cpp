@@ -186,7 +186,7 @@ void transfer_borrowed(Operation& operation, const Item& item, Entry& entry, Dir
     if (direction == Direction::ToDevice) {
       operation.context.residence.copy_in(operation.caller, entry, {run, layout.width});
     } else {
-      Residence::copy_out(entry, {run, layout.width});
+      operation.context.residence.copy_out(entry, {run, layout.width});
     }
   });
 }

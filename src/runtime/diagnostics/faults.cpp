@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/environment.h"
 #include "runtime/queue/queues.h"
 
 namespace acctune::runtime {
@@ -17,7 +18,7 @@ namespace {
 
 constexpr std::string_view kCheckAdvice = "Run with ACCTUNE_CHECK=1 to find a bad access and its line.";
 constexpr std::string_view kUncheckedAdvice =
-    "What that cannot find is a null pointer, a host address in deviceptr, or a pointer in a record whose data is\n"
+    "ACCTUNE_CHECK does not see a host address in deviceptr, or a pointer in a record that is null or whose data is\n"
     "  not on the device. For the last, add a clause such as copy(s.p[0:LENGTH]), or copy(s%p) in Fortran.";
 
 std::string describe_schedule(const Plan& plan) {
@@ -25,8 +26,11 @@ std::string describe_schedule(const Plan& plan) {
 }
 
 UserError crash_error(const Plan& plan, std::string_view cause) {
+  std::string advice = fmt::format("It ran with the {}.\n  ", describe_schedule(plan));
+  if (!environment_switch({"ACCTUNE_CHECK"})) advice += fmt::format("{}\n  ", kCheckAdvice);
+  advice += kUncheckedAdvice;
   return {plan.kernel->position, fmt::format("the kernel {} failed on the device: {}", plan.kernel->name, cause),
-          fmt::format("It ran with the {}.\n  {}\n  {}", describe_schedule(plan), kCheckAdvice, kUncheckedAdvice)};
+          advice};
 }
 
 std::string describe_access(const codegen::Fault& fault, const codegen::FaultSite& site, const std::string& name,
@@ -45,8 +49,8 @@ std::string describe_access(const codegen::Fault& fault, const codegen::FaultSit
                      index_at(fault.address), index_at(extent.begin), index_at(extent.end) - index_at(extent.begin));
 }
 
-/// The dimensions of the whole array, outermost first. Without them it counts as one row that begins at 1.
-std::vector<acctune_dimension> bounds_of(const std::string& name, std::span<const Item> items, int element_size) {
+/// The dimensions of the whole array, outermost first; none if no item has them.
+std::vector<acctune_dimension> bounds_of(const std::string& name, std::span<const Item> items) {
   for (const Item& item : items) {
     if ((item.flags & ACCTUNE_HAS_BOUNDS) == 0 || ::strncasecmp(item.name, name.c_str(), name.size()) != 0) continue;
     const std::string_view rest = item.name + name.size();
@@ -54,21 +58,25 @@ std::vector<acctune_dimension> bounds_of(const std::string& name, std::span<cons
       return {item.dimensions + item.rank, item.dimensions + 2 * item.rank};
     }
   }
-  return {{.lower = 1, .stride = element_size}};
+  return {};
+}
+
+/// Those of the element that lies `offset` bytes from a Fortran array's first.
+std::string subscripts_of(std::int64_t offset, std::span<const acctune_dimension> bounds) {
+  std::vector<std::int64_t> subscripts;
+  for (const acctune_dimension& dimension : bounds) {
+    const std::int64_t stride = std::max<std::int64_t>(dimension.stride, 1);
+    const std::int64_t steps = (offset < 0 ? offset - stride + 1 : offset) / stride;
+    subscripts.insert(subscripts.begin(), dimension.lower + steps);
+    offset -= steps * stride;
+  }
+  return fmt::to_string(fmt::join(subscripts, ", "));
 }
 
 std::string describe_fortran_access(const codegen::Fault& fault, const std::string& name,
                                     const codegen::Argument& argument, std::span<const acctune_dimension> bounds) {
   const auto subscripts_at = [&](DeviceAddress address) {
-    auto offset = static_cast<std::int64_t>(address - argument.get<DeviceAddress>());
-    std::vector<std::int64_t> subscripts;
-    for (const acctune_dimension& dimension : bounds) {
-      const std::int64_t stride = std::max<std::int64_t>(dimension.stride, 1);
-      const std::int64_t steps = (offset < 0 ? offset - stride + 1 : offset) / stride;
-      subscripts.insert(subscripts.begin(), dimension.lower + steps);
-      offset -= steps * stride;
-    }
-    return fmt::to_string(fmt::join(subscripts, ", "));
+    return subscripts_of(static_cast<std::int64_t>(address - argument.get<DeviceAddress>()), bounds);
   };
   // An address does not tell which subscript was too large, so the last one takes the excess.
   return fmt::format(
@@ -122,6 +130,22 @@ void install_crash_handler() {
 
 }  // namespace
 
+std::string describe_part(const Region& region, size_t parameter, std::span<const Item> items,
+                          codegen::ByteRange part) {
+  const std::string& name = region.outline.parameters[parameter].name;
+  if (const std::vector<acctune_dimension> bounds = bounds_of(name, items); !bounds.empty())
+    return fmt::format("{0}({1}) to {0}({2})", name, subscripts_of(part.begin, bounds),
+                       subscripts_of(part.end - 1, bounds));
+  const ir::Region& code = region.outline.kernels.front().region;
+  const ir::Type element =
+      parameter < code.parameters.size() ? code.code[code.parameters[parameter].variable].element : ir::Type::Void;
+  const bool has_size = element != ir::Type::Void;
+  const acctune_dimension flat{.lower = has_size && region.language == ir::Language::Fortran ? 1 : 0,
+                               .stride = has_size ? ir::size_of(element) : 1};
+  return fmt::format("its {} {} to {}", has_size ? "elements" : "bytes", subscripts_of(part.begin, {&flat, 1}),
+                     subscripts_of(part.end - 1, {&flat, 1}));
+}
+
 void fail_with(const codegen::Fault& fault, const Plan& plan, const Region& region, codegen::Arguments arguments,
                std::span<const Item> items) {
   const codegen::FaultSite& site = plan.variant->code.fault_sites.at(fault.site - 1);
@@ -130,8 +154,14 @@ void fail_with(const codegen::Fault& fault, const Plan& plan, const Region& regi
                   plan.kernel->position.line, describe_schedule(plan));
   if (!site.message.empty()) throw UserError(site.position, site.message, where);
   const std::string& name = region.outline.parameters[site.parameter].name;
-  if (region.language == ir::Language::Fortran) {
-    const std::vector<acctune_dimension> bounds = bounds_of(name, items, site.element_size);
+  const bool is_fortran = region.language == ir::Language::Fortran;
+  if (arguments[site.parameter].get<DeviceAddress>() == 0) {
+    const char* state = is_fortran ? "not allocated, not associated, absent or empty" : "a null pointer";
+    throw UserError(site.position, fmt::format("'{}' is accessed, but it is {}", name, state), where);
+  }
+  if (is_fortran) {
+    std::vector<acctune_dimension> bounds = bounds_of(name, items);
+    if (bounds.empty()) bounds.push_back({.lower = 1, .stride = site.element_size});
     throw UserError(site.position, describe_fortran_access(fault, name, arguments[site.parameter], bounds), where);
   }
   throw UserError(site.position, describe_access(fault, site, name, arguments[site.parameter]), where);

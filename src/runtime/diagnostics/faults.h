@@ -5,6 +5,9 @@
 
 namespace acctune::runtime {
 
+/// Some bytes of an array parameter, in the array's own subscripts if an item has its bounds.
+std::string describe_part(const Region& region, size_t parameter, std::span<const Item> items, codegen::ByteRange part);
+
 /// Throws the failed assertion or bad access that a kernel recorded.
 [[noreturn]] void fail_with(const codegen::Fault& fault, const Plan& plan, const Region& region,
                             codegen::Arguments arguments, std::span<const Item> items);

@@ -44,6 +44,24 @@ void fail_not_present(Operation& operation, const Item& item, const HostRange& r
       fmt::format("{}\n  {}\n  {}", place, nearest, advice));
 }
 
+void check_sections(const Operation& operation, std::span<const Item> items) {
+  for (const Item& item : items) {
+    if ((item.flags & ACCTUNE_HAS_BOUNDS) == 0 || layout_of(item).range.bytes == 0) continue;
+    for (int level = 0; level < item.rank; ++level) {
+      const acctune_dimension& part = item.dimensions[level];
+      const acctune_dimension& whole = item.dimensions[item.rank + level];
+      // The section of an array that runs backwards is given from its other end.
+      const long first = whole.stride < 0 ? 1 - part.lower - part.length : part.lower;
+      const bool is_assumed_size = level == 0 && whole.length == 0;
+      if (first >= 0 && (is_assumed_size || first + part.length <= whole.length)) continue;
+      throw UserError(operation.caller.position(), fmt::format("the section {} lies outside its array", describe(item)),
+                      fmt::format("In dimension {} it is {}:{}, and the array's bounds are {}:{}.", item.rank - level,
+                                  whole.lower + first, whole.lower + first + part.length - 1, whole.lower,
+                                  is_assumed_size ? "*" : std::to_string(whole.lower + whole.length - 1)));
+    }
+  }
+}
+
 void fail_out_of_memory(Operation& operation, const Item& item, const OutOfMemory& error) {
   throw UserError(operation.caller.position(),
                   fmt::format("cannot allocate {}: {}", describe(item), error.diagnostic().message),

@@ -10,6 +10,9 @@ namespace acctune::runtime {
                                    std::string advice = {});
 
 /// Throws the error again, naming the item and the largest entries.
+/// Fails if a Fortran section leaves the bounds of its array.
+void check_sections(const Operation& operation, std::span<const Item> items);
+
 [[noreturn]] void fail_out_of_memory(Operation& operation, const Item& item, const OutOfMemory& error);
 
 /// Warns if the item is about to be copied back though nothing has written to its device copy.

@@ -24,6 +24,8 @@ class Binding {
   /// Fails, or where the device can use it warns, if the region follows a host address that was left in a record.
   /// This is as slow.
   void check_members() const;
+  /// Makes checked kernels report any access through a null pointer, such as an array that is not allocated.
+  void fence_null_arrays();
 
   /// Before a launch: fetches deciding scalars that earlier kernels may have written, warns of reads of undefined
   /// data, and records what this kernel writes.

@@ -3,6 +3,7 @@
 
 #include <fmt/ranges.h>
 
+#include "runtime/diagnostics/faults.h"
 #include "runtime/diagnostics/presence.h"
 #include "runtime/diagnostics/trace.h"
 #include "runtime/launch/binding.h"
@@ -53,11 +54,22 @@ void Binding::check_reach() const {
     const auto first = static_cast<std::int64_t>(entry->device.begin - pointer);
     const auto end = static_cast<std::int64_t>(entry->device.end - pointer);
     if (section->bytes.begin >= first && section->bytes.end <= end) continue;
-    warn_once(
-        operation_.caller.position(),
-        fmt::format("the subscripts of '{}' reach outside the part that is present", parameters_[index].name),
-        fmt::format("They span its bytes {}..{}, and the clause at {} maps {}..{}. ACCTUNE_CHECK=1 finds the access.",
-                    section->bytes.begin, section->bytes.end, to_string(entry->mapped_by), first, end));
+    warn_once(operation_.caller.position(),
+              fmt::format("the subscripts of '{}' reach outside the part that is present", parameters_[index].name),
+              fmt::format("They span {}. The device has {}, mapped at {}.{}",
+                          describe_part(region_, index, items_, section->bytes),
+                          describe_part(region_, index, items_, {first, end}), to_string(entry->mapped_by),
+                          operation_.context.planner.is_checked() ? "" : " ACCTUNE_CHECK=1 finds the access."));
+  }
+}
+
+void Binding::fence_null_arrays() {
+  // An empty extent would stand for an unknown one. No subscript leads from null to this one.
+  constexpr codegen::Extent kNoData{~DeviceAddress{0} / 2 - 1, ~DeviceAddress{0} / 2};
+  for (size_t index = 0; index < parameters_.size(); ++index) {
+    const Passing passing = parameters_[index].passing;
+    if ((passing == Passing::Array || passing == Passing::DevicePointer) && arguments_[index].get<DeviceAddress>() == 0)
+      arguments_[index].extent = kNoData;
   }
 }
 

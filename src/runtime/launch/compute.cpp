@@ -116,6 +116,7 @@ void compute(Operation& operation, const Region& region, std::span<const Item> i
     binding.check_reach();
     binding.check_members();
   }
+  if (operation.context.planner.is_checked()) binding.fence_null_arrays();
   Execution execution(operation, region, binding);
   codegen::for_each_launch(region.outline, binding.arguments(), [&execution](size_t kernel) { execution.run(kernel); });
   operation.may_lag = operation.context.residence.queues_launches() && binding.is_hidden_from_host();

@@ -77,7 +77,7 @@ TEST_P(Arguments, SubscriptsThatMayLeaveThePresentPartAreAWarning) {
   })");
   const std::string errors = run().errors;
   EXPECT_THAT(errors, HasSubstr("the subscripts of 'a' reach outside the part that is present"));
-  EXPECT_THAT(errors, HasSubstr("bytes 0..80"));
+  EXPECT_THAT(errors, HasSubstr("They span its elements 0 to 19. The device has its elements 0 to 9"));
   EXPECT_THAT(errors, ::testing::Not(HasSubstr("'wanted'")));
 }
 

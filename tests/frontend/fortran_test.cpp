@@ -59,8 +59,36 @@ TEST_P(FortranSample, PrintsWhatItDoesWithoutOpenAcc) {
 
 INSTANTIATE_TEST_SUITE_P(Frontend, FortranSample,
                          ::testing::Values("expressions.f90", "arrays.f90", "procedures.f90", "control.f90",
-                                           "old_style.f"),
+                                           "old_style.f", "aliases.f90"),
                          [](const auto& sample) { return sample.param.substr(0, sample.param.find('.')); });
+
+// gfortran gets this one wrong, so it cannot be the reference.
+TEST_F(Fortran, AForallFindsEachSectionBeforeItAssignsToIt) {
+  EXPECT_EQ(output_of(R"(integer :: a(0:3, 2), j
+a = 0
+a(0, :) = [1, 2]
+!$acc kernels
+forall (j = 1:2) a(0:a(0, j), j) = 3
+!$acc end kernels
+print '(8i1)', a
+end
+)",
+                      {"-w"}),
+            "33003330\n");
+}
+
+TEST_F(Fortran, AForallMayNotChangeTheBoundsOfItsLaterStatements) {
+  EXPECT_THAT(error_of(R"(integer :: n(4), m(4)
+!$acc kernels
+forall (i = 1:n(1))
+  n(i) = 1
+  m(i) = 2
+end forall
+!$acc end kernels
+end
+)"),
+              HasSubstr("assigns to what its bounds read"));
+}
 
 TEST_F(Fortran, DataRegionsEndOnEveryWayOut) {
   EXPECT_EQ(output_of(R"(module m

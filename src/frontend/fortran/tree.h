@@ -118,6 +118,7 @@ struct Symbol {
   bool is_equivalenced = false;
   bool is_contiguous = false;
   bool is_dummy = false;
+  bool is_open_ended = false;  ///< A dummy array whose last extent is the literal 1, which old programs write for *.
   bool is_optional = false;
   bool is_value = false;
   bool is_saved = false;

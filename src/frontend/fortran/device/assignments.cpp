@@ -24,7 +24,13 @@ bool may_alias(const Expr& first, const Expr& second) {
   const Path one = symbols_of(first);
   const Path other = symbols_of(second);
   if (are_nested(one, other)) return true;
-  const auto points = [](const Path& path) { return std::ranges::any_of(path, &Symbol::is_pointer); };
+  // Such a dummy argument may be any other target: section 15.5.2.13 of Fortran 2018.
+  const auto is_open = [](const Symbol& root) {
+    return root.is_dummy && root.is_target && (root.shape == Shape::AssumedShape || root.shape == Shape::Scalar);
+  };
+  const auto points = [&](const Path& path) {
+    return is_open(*path[0]) || std::ranges::any_of(path, &Symbol::is_pointer);
+  };
   if (one[0]->is_equivalenced && other[0]->is_equivalenced) return true;
   const bool is_alike =
       first.type.category == second.type.category || first.type.record != nullptr || second.type.record != nullptr;
@@ -55,16 +61,34 @@ bool move_together(const Expr& target, const Expr& source) {
          std::equal(first.operands.begin() + 1, first.operands.end(), second.operands.begin() + 1, agree);
 }
 
-using Agreement = bool (*)(const Expr&, const Expr&);
+using Agreement = std::function<bool(const Expr&, const Expr&)>;
+
+bool never(const Expr& /*target*/, const Expr& /*source*/) { return false; }
+
+/// Agrees if both have each counter of these `forall` headers as the same subscript, as a(1:n, j) and a(0, j) have j.
+Agreement within_one_turn(std::span<const Stmt* const> headers) {
+  return [headers](const Expr& target, const Expr& source) {
+    if (target.op != Op::Subscripted || source.op != Op::Subscripted || !is_same(target[0], source[0])) return false;
+    const auto is_shared = [&](const Symbol* counter) {
+      for (size_t place = 1; place < target.operands.size(); ++place) {
+        const Expr& subscript = target[place].op == Op::Convert ? target[place][0] : target[place];
+        if (subscript.op == Op::Name && subscript.symbol == counter && is_same(target[place], source[place]))
+          return true;
+      }
+      return false;
+    };
+    return std::ranges::all_of(
+        headers, [&](const Stmt* header) { return std::ranges::all_of(counters_of(*header), is_shared); });
+  };
+}
 
 /// Whether `source` may read a part of `target` that another turn of the assigning loops writes.
 /// With `is_early`, what makes a scalar of arrays is evaluated before those loops.
-bool overlaps(const Expr& target, const Expr& source, Agreement agrees, bool is_early = true) {
-  const auto any_operand = [&](Agreement inner, size_t first = 0) {
+bool overlaps(const Expr& target, const Expr& source, const Agreement& agrees, bool is_early = true) {
+  const auto any_operand = [&](const Agreement& inner, size_t first = 0) {
     return std::any_of(source.operands.begin() + static_cast<std::ptrdiff_t>(first), source.operands.end(),
                        [&](const Expr& operand) { return overlaps(target, operand, inner, is_early); });
   };
-  const Agreement never = [](const Expr&, const Expr&) { return false; };
   if (root_of(source) != nullptr) {
     if (may_alias(target, source) && !agrees(target, source)) return true;
     for (const Expr* part = &source; part->op != Op::Name; part = part->operands.data()) {
@@ -78,7 +102,20 @@ bool overlaps(const Expr& target, const Expr& source, Agreement agrees, bool is_
   if (is_early && (is_whole_call || source.op == Op::Array || (is_transformation(source) && source.rank == 0)))
     return false;
   if (source.op == Op::Call && !is_whole_call && is_global(*symbols_of(target)[0])) return true;
-  return any_operand(is_transformation(source) || is_whole_call ? never : agrees);
+  return any_operand(is_transformation(source) || is_whole_call ? Agreement(never) : agrees);
+}
+
+/// The subscripts and bounds in a designator that `overlaps` the designator itself, as in a(1:a(0)).
+std::vector<const Expr*> self_references(const Expr& target, const Agreement& agrees, bool is_early) {
+  std::vector<const Expr*> found;
+  if (root_of(target) == nullptr) return found;
+  for (const Expr* part = &target; part->op != Op::Name; part = part->operands.data()) {
+    for (const Expr& subscript : std::span(part->operands).subspan(1)) {
+      for (const Expr& value : subscript.op == Op::Triplet ? std::span(subscript.operands) : std::span(&subscript, 1))
+        if (overlaps(target, value, agrees, is_early)) found.push_back(&value);
+    }
+  }
+  return found;
 }
 
 Object combined(Lowering& lowering, const Object* control, const Object& mask, bool wanted) {
@@ -106,16 +143,30 @@ void for_all(Lowering& lowering, std::span<const Stmt* const> headers, Indices o
   });
 }
 
-void assign_in_forall(Lowering& lowering, const std::vector<const Stmt*>& headers, const Stmt& stmt) {
+/// Each statement of a `forall` evaluates the headers anew, and as it goes.
+void require_steady_headers(const Lowering& lowering, std::span<const Stmt* const> headers, const Stmt& stmt) {
   const Expr& target = stmt.exprs[0];
-  for (const Stmt* header : headers) {
-    const bool is_last = &header->body.back() == &stmt && headers.size() == 1;
-    const Agreement agrees = [](const Expr&, const Expr&) { return false; };
-    if (overlaps(target, header->exprs[0], is_last ? is_same : agrees, false))
+  bool is_last = true;
+  for (size_t level = headers.size(); level-- > 0;) {
+    const Stmt& header = *headers[level];
+    is_last = is_last && &header.body.back() == (level + 1 < headers.size() ? headers[level + 1] : &stmt);
+    if (overlaps(target, header.exprs[0], is_last && headers.size() == 1 ? is_same : never, false))
       lowering.refuse("a 'forall' that assigns to what its mask reads elsewhere",
                       "keep the mask in an array of its own");
+    if (is_last && level == 0) continue;
+    const Agreement agrees = is_last ? within_one_turn(headers.first(level)) : never;
+    for (const Expr& bound : std::span(header.exprs).subspan(1)) {
+      if (overlaps(target, bound, agrees, false))
+        lowering.refuse("a 'forall' that assigns to what its bounds read", "keep the bounds in variables of their own");
+    }
   }
-  if (!overlaps(target, stmt.exprs[1], is_same, false)) {
+}
+
+void assign_in_forall(Lowering& lowering, const std::vector<const Stmt*>& headers, const Stmt& stmt) {
+  const Expr& target = stmt.exprs[0];
+  require_steady_headers(lowering, headers, stmt);
+  const std::vector<const Expr*> subscripts = self_references(target, within_one_turn(headers), false);
+  if (subscripts.empty() && !overlaps(target, stmt.exprs[1], is_same, false)) {
     for_all(lowering, headers, {}, [&](const Indices&) { lowering.assign(stmt); });
     return;
   }
@@ -129,10 +180,19 @@ void assign_in_forall(Lowering& lowering, const std::vector<const Stmt*>& header
     model.dimensions.push_back({int64(1), at_least_zero(trips)});
   }
   const Object values = lowering.allocate("temporary", model);
-  for_all(lowering, headers, {},
-          [&](const Indices& turns) { lowering.copy(values.element(turns), lowering.evaluate(stmt.exprs[1])); });
-  for_all(lowering, headers, {},
-          [&](const Indices& turns) { lowering.copy(lowering.evaluate(target), values.element(turns)); });
+  model.type = kIndex;
+  std::vector<std::pair<const Expr*, Object>> places;
+  places.reserve(subscripts.size());
+  for (const Expr* subscript : subscripts) places.emplace_back(subscript, lowering.allocate("subscripts", model));
+  for_all(lowering, headers, {}, [&](const Indices& turns) {
+    lowering.copy(values.element(turns), lowering.evaluate(stmt.exprs[1]));
+    for (const auto& [subscript, kept] : places) lowering.write(kept.element(turns), lowering.index(*subscript));
+  });
+  for_all(lowering, headers, {}, [&](const Indices& turns) {
+    for (const auto& [subscript, kept] : places) lowering.settled[subscript] = kept.element(turns);
+    lowering.copy(lowering.evaluate(target), values.element(turns));
+    for (const Expr* subscript : subscripts) lowering.settled.erase(subscript);
+  });
 }
 
 void lower_forall(Lowering& lowering, std::vector<const Stmt*> headers, const Stmt& stmt) {
@@ -202,6 +262,18 @@ Object Lowering::materialise(const Object& object) {
   return made;
 }
 
+Object Lowering::evaluate_target(const Expr& target) {
+  if (target.rank == 0 && target.type.category != Category::Character) return evaluate(target);
+  const std::vector<const Expr*> subscripts = self_references(target, never, true);
+  for (const Expr* subscript : subscripts) {
+    const Object given = evaluate(*subscript);
+    settled[subscript] = given.rank() > 0 ? materialise(given) : Object::of(given.type, builder.snapshot(read(given)));
+  }
+  Object made = evaluate(target);
+  for (const Expr* subscript : subscripts) settled.erase(subscript);
+  return made;
+}
+
 void Lowering::assign(const Stmt& stmt, const Object* mask) {
   const Expr& left = stmt.exprs[0];
   const Expr& right = stmt.exprs[1];
@@ -214,7 +286,7 @@ void Lowering::assign(const Stmt& stmt, const Object* mask) {
                                          : ir::binary(ir::Op::MakeComplex, other, given));
     return;
   }
-  const Object target = evaluate(left);
+  const Object target = evaluate_target(left);
   const Path path = path_of(left);
   const bool is_certain =
       inputs != nullptr && frames.size() == 1 && frames[0].enclosing.empty() && frames[0].labels.empty();

@@ -224,7 +224,14 @@ Object Lowering::call(const Expr& expr) {
   if (callee.has_interface) parameters_of(callee);
   std::vector<Object> actuals;
   actuals.reserve(expr.operands.size());
-  for (const Expr& operand : expr.operands) actuals.push_back(operand ? evaluate(operand) : Object());
+  for (const Expr& operand : expr.operands) {
+    const bool is_written = root_of(operand) != nullptr && device.uses.may_write(callee, actuals.size());
+    if (is_written) {
+      actuals.push_back(evaluate_target(operand));
+    } else {
+      actuals.push_back(operand ? evaluate(operand) : Object());
+    }
+  }
   const auto run = [this, &expr, &callee](const std::vector<Object>& given) {
     return Call(*this, expr, callee).run(given);
   };

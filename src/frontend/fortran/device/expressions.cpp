@@ -141,7 +141,7 @@ Object section(Lowering& lowering, const Object& array, const std::vector<Select
   made.length = array.length;
   auto own = made.dimensions.begin();
   for (size_t index = 0; index < selections.size(); ++index) {
-    if (selections[index].step) own->most = array.dimensions[index].extent;
+    if (selections[index].step) own->most = array.limit(index);
     if (selections[index].extent) ++own;
   }
   const auto has_vector = [](const Selection& selection) { return selection.vector.has_value(); };
@@ -229,6 +229,7 @@ Object literal(const Lowering& lowering, const Expr& expr) {
 
 Object Lowering::evaluate(const Expr& expr) {
   if (atomic_target && is_same(expr, *atomic_target->first)) return atomic_target->second;
+  if (const auto found = settled.find(&expr); found != settled.end()) return found->second;
   if (const Path path = path_of(expr); !path.empty()) return variable(path);
   switch (expr.op) {
     case Op::Unsupported: refuse(expr.text.ends_with("of this kind") ? to_string(expr.type) : expr.text);

@@ -98,7 +98,7 @@ class Numeric {
       const ir::Expr rest = lowering_.named(remainder(given_[0], divisor));
       return select(
           binary(ir::Op::And, is_not_zero(rest), binary(ir::Op::NotEqual, is_negative(rest), is_negative(divisor))),
-          rest + divisor, rest);
+          rest + divisor, ir::is_real(type_) ? math("copysign", {rest, divisor}) : rest);
     }
     ir::Expr extreme = given_[0];
     for (const ir::Expr& next : std::span(given_).subspan(1))

@@ -49,6 +49,8 @@ class Lowering {
   std::set<const Construct*> privatised;  ///< The loop directives around here whose private variables are declared.
   /// While an atomic update is lowered: its target, and the value that stands for it.
   std::optional<std::pair<const Expr*, Object>> atomic_target;
+  /// Subscripts of a target that were evaluated before anything was assigned to it.
+  std::map<const Expr*, Object> settled;
 
   // variables.cpp
   void move_to(int new_line);
@@ -104,6 +106,8 @@ class Lowering {
   void copy(const Object& target, const Object& source, const Object* mask = nullptr);
   /// A copy in new, contiguous memory.
   Object materialise(const Object& object);
+  /// A designator that is about to be written, element by element. Its subscripts keep the values that they have now.
+  Object evaluate_target(const Expr& target);
   void assign(const Stmt& stmt, const Object* mask = nullptr);
   void assign_pointer(const Stmt& stmt);
   void where(const Stmt& stmt, const Object* control = nullptr);

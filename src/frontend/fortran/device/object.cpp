@@ -21,14 +21,17 @@ std::vector<ir::Expr> Object::extents() const {
   return all;
 }
 
+ir::Expr Object::limit(size_t dimension) const {
+  return is_open_ended && dimension + 1 == dimensions.size() ? ir::Expr() : dimensions[dimension].extent;
+}
+
 Object Object::element(const Indices& indices) const {
   if (dimensions.empty()) return *this;
   if (at) return at(indices);
   Object found = in_memory(type, expr);
   found.length = length;
   for (size_t dimension = dimensions.size(); dimension-- > 0;)
-    found.expr =
-        ir::element(found.expr, {indices[dimension], dimensions[dimension].stride, dimensions[dimension].extent});
+    found.expr = ir::element(found.expr, {indices[dimension], dimensions[dimension].stride, limit(dimension)});
   return found;
 }
 

@@ -32,12 +32,15 @@ struct Object {
   std::vector<Dimension> dimensions;
   /// Gives an element, and may emit statements. Without it, elements follow from the strides.
   std::function<Object(const Indices&)> at;
-  ir::Expr length;      ///< Of a string, as Int64.
-  ir::Expr descriptor;  ///< The address of a pointer's or an allocatable's own storage, if the device has it.
-  ir::Expr is_there;    ///< Whether it is present, allocated or associated, if its address does not tell.
+  ir::Expr length;             ///< Of a string, as Int64.
+  ir::Expr descriptor;         ///< The address of a pointer's or an allocatable's own storage, if the device has it.
+  ir::Expr is_there;           ///< Whether it is present, allocated or associated, if its address does not tell.
+  bool is_open_ended = false;  ///< As its symbol is.
 
   int rank() const { return static_cast<int>(dimensions.size()); }
   std::vector<ir::Expr> extents() const;
+  /// The extent that subscripts of the dimension stay within; absent if there is none to trust.
+  ir::Expr limit(size_t dimension) const;
   /// A scalar is its own element.
   Object element(const Indices& indices) const;
   /// The subscripts are as the program writes them.

@@ -22,6 +22,25 @@ bool covers(const Path& named, const Path& path) {
                       [](const Symbol* part) { return part->is_indirect(); });
 }
 
+/// Whether the region shows that an array declared as x(1) is longer, or passes it to a procedure that may.
+bool may_pass_declared_end(const Construct& construct, const Symbol& array) {
+  if (!array.is_open_ended) return false;
+  const auto is_array = [&](const Expr& expr) { return expr.op == Op::Name && expr.symbol == &array; };
+  const auto is_first = [](const Expr& subscript) {
+    return subscript.op == Op::Triplet ? !subscript[1] : constant_of(subscript) == 1;
+  };
+  bool found = false;
+  const auto look = [&](const Expr& part) {
+    if (part.op == Op::Subscripted && is_array(part[0])) found = found || !is_first(part.operands.back());
+    if (part.op != Op::Call) return;
+    // An internal procedure or a statement function sees it without being given it.
+    found = found || (encloses(array.owner, part.symbol->owner) && !part.symbol->is_external);
+    for (const Expr& actual : part.operands) found = found || root_of(actual) == &array;
+  };
+  walk(construct.body(), [&](const Stmt& stmt) { for_each_expr(stmt, [&](const Expr& expr) { walk(expr, look); }); });
+  return found;
+}
+
 }  // namespace
 
 RegionInputs::RegionInputs(Lowering& lowering, const Construct& construct, HostValues& values, Strides strides)
@@ -157,7 +176,7 @@ ir::Expr RegionInputs::number(const std::string& name, const std::string& text) 
 Object RegionInputs::model_of(const Path& path) {
   const Symbol& symbol = *path.back();
   if (symbol.type.category == Category::None) lowering_.refuse(fmt::format("the type of '{}'", symbol.name));
-  Object model{.type = symbol.type};
+  Object model{.type = symbol.type, .is_open_ended = symbol.is_open_ended};
   if (is_plain_scalar(symbol)) return model;
   const HostShape shape = values_.shape(designate(path));
   const std::string name = to_string(path);
@@ -199,7 +218,7 @@ Object RegionInputs::in_memory(const Path& path) {
   const bool is_mapped = clause != nullptr && !clause->construct->directive.has(ClauseKind::If) &&
                          clause->kind() != ClauseKind::Link && clause->kind() != ClauseKind::NoCreate &&
                          clause->construct->stmt != nullptr;
-  if (item < 0 && !is_mapped && symbol.shape != Shape::AssumedSize) {
+  if (item < 0 && !is_mapped && symbol.shape != Shape::AssumedSize && !may_pass_declared_end(construct_, symbol)) {
     const bool is_optional = clause != nullptr && clause->kind() == ClauseKind::NoCreate;
     const char* action = must_be_present ? "PRESENT" : "COPY";
     HostItem whole = whole_item(program_, designate(path), is_optional ? "NO_CREATE" : action, values_);

@@ -63,9 +63,9 @@ class StatementLowering {
   [[noreturn]] void refuse(const Stmt& stmt) const {
     const std::string keyword = keyword_of(program_, stmt);
     const bool is_output = keyword == "print" || keyword == "write";
-    lowering_.refuse(
-        fmt::format("{} '{}' statement", is_output ? "this" : "the", keyword),
-        is_output ? "only 'print *' and 'write (*, *)' are, without an implied 'do'" : "move it out of the region");
+    lowering_.refuse(fmt::format("{} '{}' statement", is_output ? "this" : "the", keyword),
+                     is_output ? "only 'print *' and 'write (*, *)' or 'write (6, *)' are, without an implied 'do'"
+                               : "move it out of the region");
   }
 
   void directive(const Construct& construct) {

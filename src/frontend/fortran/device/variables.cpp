@@ -79,7 +79,7 @@ Object Lowering::allocate(const std::string& name, Object model) {
 }
 
 Object Lowering::declared(const Symbol& symbol) {
-  Object made{.type = symbol.type};
+  Object made{.type = symbol.type, .is_open_ended = symbol.is_open_ended};
   if (symbol.length) made.length = builder.snapshot(at_least_zero(index(symbol.length)));
   for (const auto& [lower, upper] : symbol.bounds) {
     Dimension& dimension = made.dimensions.emplace_back(lower ? builder.snapshot(index(lower)) : int64(1));

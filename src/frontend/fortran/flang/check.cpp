@@ -1,5 +1,6 @@
 #include "frontend/fortran/flang/check.h"
 
+#include <flang/Evaluate/fold.h>
 #include <flang/Parser/parse-tree-visitor.h>
 #include <flang/Parser/parsing.h>
 #include <flang/Semantics/semantics.h>
@@ -64,6 +65,37 @@ struct OperandFinder {
   // NOLINTEND(readability-identifier-naming)
 };
 
+/// Finds declarations such as x(n, 1). Flang's symbols do not tell that from a named constant whose value is 1.
+struct LastExtentFinder {
+  Converter& converter;
+
+  void note(const parser::Name& name, const parser::ArraySpec* shape) const {
+    const auto* extents = shape != nullptr ? std::get_if<std::list<parser::ExplicitShapeSpec>>(&shape->u) : nullptr;
+    if (extents == nullptr || name.symbol == nullptr) return;
+    const auto& [lower, upper] = extents->back().t;
+    if (!lower && bare(upper.v).source == "1") converter.note_last_extent_one(*name.symbol);
+  }
+
+  // NOLINTBEGIN(readability-identifier-naming)
+  template <class Node>
+  bool Pre(const Node& /*node*/) {
+    return true;
+  }
+  template <class Node>
+  void Post(const Node& /*node*/) const {}
+  void Post(const parser::DimensionStmt::Declaration& node) const { note(std::get<0>(node.t), &std::get<1>(node.t)); }
+  void Post(const parser::TypeDeclarationStmt& node) const {
+    const parser::ArraySpec* common = nullptr;
+    for (const parser::AttrSpec& attribute : std::get<1>(node.t))
+      if (const auto* shape = std::get_if<parser::ArraySpec>(&attribute.u)) common = shape;
+    for (const parser::EntityDecl& entity : std::get<2>(node.t)) {
+      const std::optional<parser::ArraySpec>& own = std::get<1>(entity.t);
+      note(std::get<0>(entity.t), own ? &*own : common);
+    }
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
 class TreeReader {
  public:
   TreeReader(semantics::SemanticsContext& context, Converter& converter) : context_(context), converter_(converter) {}
@@ -84,6 +116,8 @@ class TreeReader {
       Unit unit{.scope = converter_.scope(context_.FindScope(end.source)), .end_line = line(end)};
       if constexpr (!std::is_same_v<Node, parser::MainProgram>) unit.line = line(start);
       unit.body_end = internal ? line(std::get<0>(internal->t)) : unit.end_line;
+      LastExtentFinder finder{converter_};
+      Walk(specification, finder);
       unit.body = block(execution.v);
       converter_.tree.units.push_back(std::move(unit));
       if (internal) read_units(std::get<1>(internal->t));
@@ -253,9 +287,25 @@ class TreeReader {
     made.kind = Kind::Print;
   }
   void read(const parser::PrintStmt& node, Stmt& made) { read_output(std::get<0>(node.t), std::get<1>(node.t), made); }
+  static bool is_standard_output(const parser::IoUnit& unit) {
+    constexpr int kOutputUnit = 6;
+    const auto* number = std::get_if<Indirection<parser::Expr>>(&unit.u);
+    const semantics::SomeExpr* value = number != nullptr ? typed(number->value().typedExpr) : nullptr;
+    return value != nullptr ? evaluate::ToInt64(*value) == kOutputUnit : std::holds_alternative<parser::Star>(unit.u);
+  }
   void read(const parser::WriteStmt& node, Stmt& made) {
-    if (node.iounit && std::holds_alternative<parser::Star>(node.iounit->u) && node.format && node.controls.empty())
-      read_output(*node.format, node.items, made);
+    const parser::IoUnit* unit = node.iounit ? &*node.iounit : nullptr;
+    const parser::Format* format = node.format ? &*node.format : nullptr;
+    for (const parser::IoControlSpec& control : node.controls) {
+      if (const auto* given_unit = std::get_if<parser::IoUnit>(&control.u)) {
+        unit = given_unit;
+      } else if (const auto* given_format = std::get_if<parser::Format>(&control.u)) {
+        format = given_format;
+      } else {
+        return;
+      }
+    }
+    if (unit != nullptr && format != nullptr && is_standard_output(*unit)) read_output(*format, node.items, made);
   }
 
   /// A statement that holds another on its own line.

@@ -389,6 +389,10 @@ const Record* Converter::record(const semantics::DerivedTypeSpec& spec) {
   return &made;
 }
 
+void Converter::note_last_extent_one(const semantics::Symbol& named) {
+  if (symbol(named)->is_dummy) symbols_.at(resolved(&named))->is_open_ended = true;
+}
+
 void Converter::describe_object(const semantics::Symbol& original, Symbol& made) {
   if (const auto* association = original.detailsIf<semantics::AssocEntityDetails>()) {
     made.role = Role::Association;

@@ -36,6 +36,8 @@ class Converter {
   Expr call(const evaluate::ProcedureRef& reference);
   Expr name(const semantics::Symbol* named);
   const Symbol* symbol(const semantics::Symbol& named);
+  /// The variable is declared with the literal 1 as its last extent.
+  void note_last_extent_one(const semantics::Symbol& named);
   const Scope* scope(const semantics::Scope& original);
   /// Fills in the names of a scope of this file, and of those in it.
   void list_names(const semantics::Scope& original);
@@ -48,7 +50,7 @@ class Converter {
   void describe_object(const semantics::Symbol& original, Symbol& made);
   void describe_procedure(const semantics::Symbol& original, Symbol& made);
 
-  std::map<const semantics::Symbol*, const Symbol*> symbols_;
+  std::map<const semantics::Symbol*, Symbol*> symbols_;
   std::map<const semantics::Scope*, Scope*> scopes_;
   std::map<const semantics::Scope*, const Record*> records_;
 };

@@ -104,6 +104,7 @@ HostItem host_item(const Program& program, const Item& item, std::string action,
   std::vector<HostDimension> section;
   while (section.size() < data.lower.size()) section.push_back(part_of(program, item, data, section.size(), values));
   add_data(data, section, made);
+  if (item.symbol().is_open_ended) made.bounds.front().length = "0";
   // The actual argument may be a constant, in memory that cannot be written.
   const Symbol& root = *item.designator[0].symbol;
   if (made.action == "COPY" && root.intent == Intent::In && !root.is_pointer && item.designator.size() == 1)

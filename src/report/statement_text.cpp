@@ -33,10 +33,11 @@ class Layout {
     if (!is_blank(head) && !text_.pragma_at(line)) {
       if (edit.before.empty() && !edit.needs_braces) return;
       const size_t gap = head.size() - head.find_last_not_of(" \t") - 1;
-      // The blanks in front of the statement end up in its new indentation.
-      insertions.push_back({offset_of(edit.begin) - gap,
-                            fmt::format("{}{}{}{}", edit.needs_braces ? " {" : "", ending(line),
-                                        lines(edit.before, edit), indent.substr(std::min(gap, indent.size())))});
+      // The statement's new indentation takes the place of the blanks in front of it.
+      insertions.push_back(
+          {offset_of(edit.begin) - gap,
+           fmt::format("{}{}{}{}", edit.needs_braces ? " {" : "", ending(line), lines(edit.before, edit), indent),
+           gap});
       return;
     }
     if (edit.needs_braces) {

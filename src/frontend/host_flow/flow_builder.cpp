@@ -6,6 +6,26 @@
 #include <clang/Lex/Lexer.h>
 
 namespace acctune::frontend {
+namespace {
+
+/// To a type as wide as an address, any integer is the same subscript.
+bool keeps_its_value(const ASTContext& context, const Expr* converted) {
+  const Expr* written = converted->IgnoreImplicit();
+  const QualType from = written->getType();
+  const QualType to = converted->getType();
+  if (!to->isIntegralOrEnumerationType() || ASTContext::hasSameUnqualifiedType(from, to)) return true;
+  if (!from->isIntegralOrEnumerationType()) return false;
+  if (Expr::EvalResult before, after;
+      written->EvaluateAsInt(before, context) && converted->EvaluateAsInt(after, context))
+    return llvm::APSInt::isSameValue(before.Val.getInt(), after.Val.getInt());
+  const unsigned width = context.getIntWidth(to);
+  if (width >= context.getTypeSize(context.VoidPtrTy)) return true;
+  if (from->isSignedIntegerOrEnumerationType() == to->isSignedIntegerOrEnumerationType())
+    return width >= context.getIntWidth(from);
+  return to->isSignedIntegerOrEnumerationType() && width > context.getIntWidth(from);
+}
+
+}  // namespace
 
 FlowBuilder::FlowBuilder(const Program& source)
     : program(source), names_(std::make_unique<ASTNameGenerator>(source.context())) {}
@@ -73,7 +93,7 @@ std::string FlowBuilder::text_of(const Expr* expr) const {
   const StringRef text = Lexer::getSourceText(CharSourceRange::getTokenRange(expr->getSourceRange()), program.sources(),
                                               program.context().getLangOpts());
   const bool fits_a_directive = text.size() <= kLongest && text.find_first_of("\r\n") == StringRef::npos;
-  return fits_a_directive ? text.str() : std::string();
+  return fits_a_directive && keeps_its_value(program.context(), expr) ? text.str() : std::string();
 }
 
 bool FlowBuilder::is_system(const Decl* declaration) const {

@@ -44,7 +44,8 @@ class FlowBuilder {
 
   /// 0 if it is not a constant.
   std::int64_t size_of(QualType type) const;
-  /// The expression as it stands in the source; empty if it is only a part of a macro.
+  /// The expression as it stands in the source; empty if it is only a part of a macro, or if an implicit conversion
+  /// may give it another value than the text has.
   std::string text_of(const Expr* expr) const;
   /// Whether it belongs to the system, and not to the user.
   bool is_system(const Decl* declaration) const;

@@ -1,5 +1,6 @@
 #include "frontend/transcript.h"
 
+#include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
@@ -167,7 +168,36 @@ class Listener : public PPCallbacks {
     }
   }
 
+  void MacroDefined(const Token& name, const MacroDirective* definition) override {
+    if (!is_users(name.getLocation())) return;
+    transcript_.macros.push_back({name.getIdentifierInfo()->getName().str(), name.getLocation(),
+                                  transcript_.pieces.size(), definition->getMacroInfo()->tokens().vec()});
+  }
+
+  void MacroExpands(const Token& name, const MacroDefinition& definition, SourceRange /*unused*/,
+                    const MacroArgs* arguments) override {
+    const SourceLocation location = preprocessor_.getSourceManager().getExpansionLoc(name.getLocation());
+    if (!is_users(location)) return;
+    Expansion& expansion = transcript_.expansions.emplace_back(name.getIdentifierInfo()->getName(), location);
+    const MacroInfo& macro = *definition.getMacroInfo();
+    const unsigned count = arguments != nullptr ? std::min(arguments->getNumMacroArguments(), macro.getNumParams()) : 0;
+    for (unsigned index = 0; index < count; ++index) {
+      if (std::ranges::count(macro.tokens(), macro.params()[index], &Token::getIdentifierInfo) > 0) continue;
+      const Token* first = arguments->getUnexpArgument(index);
+      expansion.dropped.insert(expansion.dropped.end(), first, first + MacroArgs::getArgLength(first));
+    }
+  }
+
+  void SourceRangeSkipped(SourceRange range, SourceLocation /*unused*/) override {
+    if (is_users(range.getBegin())) transcript_.skipped.push_back(range);
+  }
+
  private:
+  bool is_users(SourceLocation location) const {
+    const SourceManager& sources = preprocessor_.getSourceManager();
+    return !sources.isInSystemHeader(location) && sources.getFileEntryRefForID(sources.getFileID(location));
+  }
+
   /// The parser installs its handlers before the first file is entered, and removes them by name at its end.
   void replace_handlers() {
     has_handler_ = true;

@@ -1,4 +1,4 @@
-// What the preprocessor saw: the tokens, the includes and the directives.
+// What the preprocessor saw: the tokens, the includes, the macros and the directives.
 //
 // Clang's own OpenACC support is off. In place of each directive the parser gets a marker that holds the directive's
 // expressions, so that Clang types them in their scope, in templates and lambdas too:
@@ -46,10 +46,28 @@ struct Inclusion {
   FileID entered;                   ///< Invalid if an include guard kept it out.
 };
 
+/// The definition of a macro outside the system's headers.
+struct Macro {
+  std::string name;
+  SourceLocation location;
+  size_t piece = 0;  ///< The next one.
+  std::vector<Token> body;
+};
+
+/// The use of a macro outside the system's headers.
+struct Expansion {
+  StringRef name;
+  SourceLocation location;     ///< In a file.
+  std::vector<Token> dropped;  ///< Of the arguments that it makes no use of, as `assert` does under NDEBUG.
+};
+
 struct Transcript {
   std::vector<Piece> pieces;
   std::deque<Pragma> pragmas;
   std::vector<Inclusion> inclusions;
+  std::vector<Macro> macros;
+  std::vector<Expansion> expansions;
+  std::vector<SourceRange> skipped;  ///< By conditionals outside the system's headers, with their first and last lines.
   std::vector<Diagnostic> warnings;
   std::exception_ptr failure;  ///< The first error. Exceptions must not pass through Clang.
 };

@@ -1,6 +1,8 @@
 // What the host code of one translation unit does with memory, in a form that is free of its language.
 //
 // Every variable is memory here, reached by its address. Records and arrays are passed and returned by address.
+//
+// Fields "for the patch" serve only directives in the source. A stored summary may lack them, and no hash covers them.
 #pragma once
 
 #include <cstdint>
@@ -70,6 +72,7 @@ struct Access {
   bool is_certain = false;     ///< It happens whenever its step runs, for every value of the counters in its address.
   bool is_computable = false;  ///< Its address can be worked out from the inputs of its step's hook.
   std::string index;           ///< The i of a[i], as written.
+  bool is_unguarded = false;   ///< For the patch: it is certain, and no call, throw or abort of its step comes first.
 };
 
 /// The store of a pointer or an integer.
@@ -170,6 +173,19 @@ struct Step {
   std::string throws;  ///< Why it may throw. That is a barrier only where something may catch it.
   std::vector<Limit> limits;
   Bulk bulk = Bulk::None;
+
+  bool may_abort = false;  ///< For the patch: it holds a `throw`, or a known call that is a check, as `assert` is.
+};
+
+/// Text that a build with other macros may treat differently: a branch of an `#if`, or what a macro drops.
+struct Variant {
+  Position begin;
+  Position end;
+  bool is_compiled = false;
+  bool is_fixed = false;  ///< Every build with OpenACC treats it alike.
+  /// Those that text which is not compiled names, itself or through macros and functions.
+  std::vector<int> variables;
+  bool jumps = false;  ///< It is not compiled, and holds a jump.
 };
 
 struct Function {
@@ -184,6 +200,20 @@ struct Function {
   std::vector<int> locals;
   Step body;
   bool catches = false;  ///< Since version 2.
+
+  // For the patch.
+  int first_token = 0;  ///< Of its body, counted through the translation unit.
+  std::string scope;    ///< Its namespaces and classes, such as "grid::".
+  std::vector<Variant> variants;
+};
+
+/// A declaration or macro of the user's that some text in the summary may name. It is no automatic variable.
+struct Name {
+  std::string text;
+  Position position;
+  bool is_local = false;  ///< Only a function declares it.
+  int token = 0;          ///< From which on it is known.
+  std::string scope;
 };
 
 constexpr int kSummaryVersion = 2;
@@ -196,6 +226,7 @@ struct Summary {
   std::vector<std::string> called_back;  ///< Functions of other translation units whose address is taken here.
   int hook_count = 0;
   int version = kSummaryVersion;
+  std::vector<Name> names;  ///< For the patch.
 };
 
 /// Whether it is all the bytes that memcpy or memset reads or writes.

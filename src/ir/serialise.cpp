@@ -73,6 +73,8 @@ auto fields(host::Step& x) {
                   x.inputs, x.hook_after, x.region, x.declares, x.repeats, x.jumps, x.has_braces, x.is_editable,
                   x.is_irregular, x.multiplies_and_adds, x.prints);
 }
+auto fields(host::Variant& x) { return std::tie(x.begin, x.end, x.is_compiled, x.is_fixed, x.variables, x.jumps); }
+auto fields(host::Name& x) { return std::tie(x.text, x.position, x.is_local, x.token, x.scope); }
 auto fields(host::Function& x) {
   return std::tie(x.symbol, x.name, x.is_external, x.is_instance, x.is_called_back, x.has_labels, x.parameters,
                   x.result, x.locals, x.body);
@@ -86,16 +88,24 @@ auto added_fields(LoopClauses& x) { return std::tie(x.static_chunk); }
 auto added_fields(host::Step& x) { return std::tie(x.throws, x.limits, x.bulk); }
 auto added_fields(host::Variable& x) { return std::tie(x.is_pointer); }
 auto added_fields(host::Function& x) { return std::tie(x.catches); }
+auto added_fields(auto& /*x*/) { return std::tie(); }
 
-template <class T>
-concept Grown = requires(T& record) { added_fields(record); };
+/// These come last, and may be missing too. Stored plans are found by a hash that leaves them out.
+auto patch_fields(host::Access& x) { return std::tie(x.is_unguarded); }
+auto patch_fields(host::Step& x) { return std::tie(x.may_abort); }
+auto patch_fields(host::Function& x) { return std::tie(x.first_token, x.scope, x.variants); }
+auto patch_fields(host::Summary& x) { return std::tie(x.names); }
+auto patch_fields(auto& /*x*/) { return std::tie(); }
+
+/// The last of a record's fields that are written.
+enum class Through : std::uint8_t { First, Added, Patch };
 
 template <class T>
 concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, std::string>;
 
 class Writer {
  public:
-  explicit Writer(bool adds_fields = true) : adds_fields_(adds_fields) {}
+  explicit Writer(Through through = Through::Patch) : through_(through) {}
 
   template <Plain T>
   json write(const T& value) {
@@ -105,16 +115,13 @@ class Writer {
   json write(const T& record) {
     // fields() serves both directions, so it takes mutable records; nothing is changed here.
     // A list in braces would copy each subtree at every level.
-    const auto write_all = [&](const auto&... field) {
-      json array = json::array();
-      (array.push_back(write(field)), ...);
-      return array;
-    };
+    json array = json::array();
+    const auto write_all = [&](const auto&... field) { (array.push_back(write(field)), ...); };
     T& source = const_cast<T&>(record);
-    if constexpr (Grown<T>) {
-      if (adds_fields_) return std::apply(write_all, std::tuple_cat(fields(source), added_fields(source)));
-    }
-    return std::apply(write_all, fields(source));
+    std::apply(write_all, fields(source));
+    if (through_ >= Through::Added) std::apply(write_all, added_fields(source));
+    if (through_ >= Through::Patch) std::apply(write_all, patch_fields(source));
+    return array;
   }
   template <class T>
   json write(const std::vector<T>& list) {
@@ -137,7 +144,7 @@ class Writer {
   }
 
  private:
-  bool adds_fields_;
+  Through through_;
   std::map<std::string, size_t> files_;
 };
 
@@ -185,9 +192,8 @@ class Reader {
     size_t next = 0;
     const auto read_all = [&](auto&... field) { (read(from.at(next++), field), ...); };
     std::apply(read_all, fields(record));
-    if constexpr (Grown<T>) {
-      if (from.size() > std::tuple_size_v<decltype(fields(record))>) std::apply(read_all, added_fields(record));
-    }
+    if (next < from.size()) std::apply(read_all, added_fields(record));
+    if (next < from.size()) std::apply(read_all, patch_fields(record));
   }
   /// The first release stored only the first three fields.
   void read(const json& from, SourceFile& file) {
@@ -231,6 +237,13 @@ class Reader {
   std::vector<FileName> files_;
 };
 
+std::string bytes_of(const host::Summary& summary, Through through) {
+  std::string bytes;
+  json::to_cbor(json::array_t{summary.version, Writer(summary.version > 1 ? through : Through::First).write(summary)},
+                bytes);
+  return bytes;
+}
+
 }  // namespace
 
 std::string serialise(const Module& module) {
@@ -259,11 +272,7 @@ Module deserialise(std::string_view bytes) {
       "Run it with the acctune that built it, or a later one.");
 }
 
-std::string host::serialise(const Summary& summary) {
-  std::string bytes;
-  json::to_cbor(json::array_t{summary.version, Writer(summary.version > 1).write(summary)}, bytes);
-  return bytes;
-}
+std::string host::serialise(const Summary& summary) { return bytes_of(summary, Through::Patch); }
 
 host::Summary host::deserialise(std::string_view bytes) {
   try {
@@ -291,7 +300,7 @@ std::string host::structural_hash(Summary summary) {
       for (Item& item : step.items) item.name = item.base_text = item.subscripts = "";
     });
   }
-  return std::string(summary.version > 1 ? kSecondHashPrefix : "") + content_hash(serialise(summary));
+  return std::string(summary.version > 1 ? kSecondHashPrefix : "") + content_hash(bytes_of(summary, Through::Added));
 }
 
 }  // namespace acctune::ir

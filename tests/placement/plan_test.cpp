@@ -5,6 +5,7 @@
 #include "placement/placed_program.h"
 #include "report/render.h"
 #include "runtime/placement/range_set.h"
+#include "support/hash.h"
 
 namespace acctune::test {
 namespace {
@@ -86,6 +87,16 @@ TEST(HostSummary, OfTheFirstVersionKeepsItsBytes) {
   EXPECT_TRUE(analysis::is_first_version(analysis::placement_key({structural_hash(summary)})));
 }
 
+TEST(HostSummary, OfTheSecondVersionNeedsNoFieldsForThePatchAndKeepsItsHash) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view kOneVariable =
+      "\x82\x02\x86\x80\x81\x87\x61v\x60\x00\x83\x60\x00\x00\x08\xf5\xf4\x80\x80\x80\x00"sv;
+  ir::host::Summary summary = ir::host::deserialise(kOneVariable);
+  summary.names.push_back({.text = "v"});
+  EXPECT_EQ(structural_hash(summary), "v2-" + content_hash(kOneVariable));
+  EXPECT_EQ(ir::host::deserialise(serialise(summary)).names.at(0).text, "v");
+}
+
 TEST_F(TwoArrays, FallsBackIfThePlanDoesNotFit) {
   const Words large{"4000000", "3"};
   Environment small_device = kTraced;
@@ -153,7 +164,8 @@ class Tuned : public Workspace {
 };
 
 TEST(TunePlacement, HandsThePlanBackAsARecordAPatchAndAReport) {
-  const Tuned tuned{std::string(kTwoArrays)};
+  std::string source(kTwoArrays);
+  const Tuned tuned(source.replace(source.find("#ifdef EDITED"), 13, "#if 0"));
   ASSERT_TRUE(succeeded(tuned.outcome));
   const report::Report report = tuned.report();
   EXPECT_TRUE(report.verified);
@@ -168,6 +180,32 @@ TEST(TunePlacement, HandsThePlanBackAsARecordAPatchAndAReport) {
   Environment without = kTraced;
   without["ACCTUNE_DB"] = "";
   EXPECT_THAT(tuned.run({"./again", "5000", "2"}, without).errors, Not(HasSubstr("Placement plan")));
+}
+
+TEST(TunePlacement, KnowsItsKernelsAgainWhenThePatchGivesAFileItsFirstDirective) {
+  const Workspace project;
+  project.write("main.c",
+                "void advance(long *v);\nstatic long a[400000];\nint main(void) {\n  for (int k = 0; k < 30; k++) "
+                "advance(a);\n  return a[9] == 0;\n}\n");
+  project.write("step.c",
+                "void advance(long *v) {\n#pragma acc parallel loop copy(v[0:400000])\n  for (int i = 0; i < 10; i++) "
+                "v[i] += i;\n}\n");
+  project.write("acctune.toml", "budget = '10m'\ncheck.runs = 1\ncheck.allowed_slowdown = 1e6\nsearch.trials = 1\n");
+  ASSERT_TRUE(succeeded(project.acctune({"tune", "--device", "multicore", "main.c", "step.c"})));
+  const report::Report report = report::from_json(project.read("acctune-out/report.json"));
+  EXPECT_THAT(report.patch, HasSubstr("main.c"));
+  EXPECT_GT(report.spent_directives.kernels.count(), 0);
+}
+
+TEST(TunePlacement, AdvisesWhatAnotherBuildWouldBreak) {
+  const Tuned tuned{std::string(kTwoArrays)};
+  ASSERT_TRUE(succeeded(tuned.outcome));
+  const report::Report report = tuned.report();
+  EXPECT_GE(report.transferred_before.count(), 30 * report.transferred_after.count());
+  EXPECT_THAT(report.patch, HasSubstr("+#pragma acc data copy(b[0:n])"));
+  ASSERT_EQ(report.advice.size(), 1U);
+  EXPECT_EQ(report.advice[0].directive, "#pragma acc data copy(a[0:n])");
+  EXPECT_EQ(report.advice[0].blocked_at, "a.c:16");
 }
 
 TEST(TunePlacement, AdvisesWhatItCannotProve) {
@@ -190,6 +228,8 @@ TEST(RangeSet, JoinsAndSplits) {
   EXPECT_EQ(set.pieces(), 1U);
   set.remove({15, 10});
   EXPECT_EQ(set.within({12, 20}), (std::vector<runtime::HostRange>{{12, 3}, {25, 7}}));
+  EXPECT_TRUE(set.covers({25, 15}));
+  EXPECT_FALSE(set.covers({10, 30}));
 }
 
 }  // namespace

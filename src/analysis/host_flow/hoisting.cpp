@@ -4,6 +4,8 @@
 #include <functional>
 #include <ranges>
 
+#include <fmt/core.h>
+
 #include "analysis/host_flow/existence.h"
 #include "analysis/host_flow/fortran_names.h"
 #include "analysis/host_flow/lengths.h"
@@ -21,9 +23,11 @@ bool maps(const ArrayUse& use) {
   return use.item != nullptr && !use.is_inside_data && use.item->action != Action::Lookup;
 }
 
-/// A clause takes no parentheses and no operators in front of its subscripts.
-bool fits_a_clause(const std::string& name) {
-  return !name.empty() && name.find_first_of("(&*+ ") == std::string::npos;
+/// Whether no input can make a length negative, of a section that lies inside its object with `slack` bytes after it.
+bool has_valid_lengths(std::span<const Polynomial> bounds, std::int64_t slack) {
+  const bool spans_object = slack == 0 && bounds[0].is_zero();
+  return std::ranges::all_of(bounds.subspan(spans_object ? 2 : 1),
+                             [](const Polynomial& bound) { return bound.as_constant().value_or(-1) >= 0; });
 }
 
 class Prover {
@@ -266,6 +270,22 @@ class Prover {
     return use.item != nullptr && !use.is_inside_data && use.item->action == Action::Lookup;
   }
 
+  /// Whether the use is sure to be reached, with the pointer that the region names, once the statements have begun.
+  bool is_reached(const ArrayUse& use) const {
+    return !use.is_conditional && !use.loop && result_.swapped.empty() &&
+           !analysis_.timeline.may_stop({values_.period().begin, analysis_.timeline[use.place].own.begin - 1});
+  }
+
+  /// All of the object, in the words of a section that leaves out a constant number of its elements; or else empty.
+  std::string widened(const std::string& subscripts, std::span<const Polynomial> bounds, std::int64_t slack) const {
+    const size_t colon = subscripts.find(':');
+    if (array_.objects.size() != 1 || bounds.size() != 2 || slack % result_.stride != 0 || colon == std::string::npos ||
+        colon != subscripts.rfind(':'))
+      return {};
+    return fmt::format("[0:({}) + {}]", subscripts.substr(colon + 1, subscripts.size() - colon - 2),
+                       bounds[0].as_constant().value_or(0) + (slack / result_.stride));
+  }
+
   /// A section must exist even if no region inside is reached, and must hold all of theirs.
   Verdict find_section() {
     if (is_fortran(analysis_, root_)) return std::nullopt;
@@ -273,6 +293,7 @@ class Prover {
     result_.is_single =
         array_.objects.size() == 1 && values_.is_single(*array_.objects.begin()) && result_.swapped.empty();
     bool exists = false;
+    std::string whole;
     for (const ArrayUse& use : mappings_) {
       result_.stride = use.item->stride;
       const std::optional<std::vector<Polynomial>> bounds = bounds_of(use);
@@ -290,13 +311,23 @@ class Prover {
       }
       if (!text) continue;
       result_.subscripts = *text;
-      exists = exists || slack || (!use.is_conditional && !use.loop && result_.swapped.empty());
+      exists = exists || (slack && has_valid_lengths(*bounds, *slack)) || is_reached(use);
+      if (slack && whole.empty()) whole = widened(*text, *bounds, *slack);
     }
-    const bool is_known =
-        result_.are_sections_alike && !result_.subscripts.empty() && std::ranges::none_of(array_.uses, is_vague);
-    if ((is_known && exists) || take_whole_object()) return std::nullopt;
-    return at_first(is_known ? "the section is not known to exist when the region is not reached"
-                             : "no one section is known to hold all that the regions use");
+    return exists && is_section_known() ? std::nullopt : find_whole(whole);
+  }
+
+  bool is_section_known() const {
+    return result_.are_sections_alike && !result_.subscripts.empty() && std::ranges::none_of(array_.uses, is_vague);
+  }
+
+  /// `widened_section` serves if no limit of a loop spells the object's length.
+  Verdict find_whole(const std::string& widened_section) {
+    if (take_whole_object()) return std::nullopt;
+    if (!is_section_known()) return at_first("no one section is known to hold all that the regions use");
+    if (widened_section.empty()) return at_first("the section is not known to exist when the region is not reached");
+    take_whole(widened_section);
+    return std::nullopt;
   }
 
   /// For pointers that no clause gives a section, and for sections that differ.
@@ -308,11 +339,15 @@ class Prover {
     const bool is_named = result_.is_single && array != nullptr && array->name == result_.names[0];
     const std::optional<std::string> length = is_named ? "" : spell_length(analysis_, values_, array_, stride);
     if (!length) return false;
-    result_.subscripts = is_named ? "" : "[0:" + *length + ']';
+    take_whole(is_named ? "" : "[0:" + *length + ']');
+    return true;
+  }
+
+  void take_whole(std::string subscripts) {
+    result_.subscripts = std::move(subscripts);
     result_.stretch.reset();
     result_.is_whole = true;
     result_.are_sections_alike = false;
-    return true;
   }
 
   const HostAnalysis& analysis_;
@@ -325,6 +360,12 @@ class Prover {
 };
 
 }  // namespace
+
+bool fits_a_clause(const std::string& name) {
+  for (size_t at = name.find('-'); at != std::string::npos; at = name.find('-', at + 1))
+    if (name[at + 1] != '>') return false;
+  return !name.empty() && name.find_first_of("(&*+?, ") == std::string::npos;
+}
 
 bool is_worth_hoisting(const Array& array) {
   std::set<Place> places;

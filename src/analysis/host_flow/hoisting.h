@@ -26,6 +26,9 @@ struct Hoisted {
   std::string section(size_t index = 0) const { return names[index] + subscripts; }
 };
 
+/// Whether it can stand in front of the subscripts in a clause, which takes no parentheses and no operators there.
+bool fits_a_clause(const std::string& name);
+
 /// Whether it is mapped more than once.
 bool is_worth_hoisting(const Array& array);
 

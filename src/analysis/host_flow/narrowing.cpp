@@ -34,10 +34,10 @@ bool is_alone(const HostAnalysis& analysis, Place construct, const Objects& obje
   });
 }
 
-Crossings crossings_of(const HostAnalysis& analysis, Place construct, const host::Item& item, const Objects& hoisted) {
+Crossings crossings_of(const HostAnalysis& analysis, Place construct, const host::Item& item, const Objects& excluded) {
   constexpr Crossings kBoth{true, true};
   const Objects objects = analysis.pointers.objects(construct.instance, item.base);
-  if (objects.empty() || intersect(objects, hoisted) || !analysis.timeline.all().contains(construct)) return kBoth;
+  if (objects.empty() || intersect(objects, excluded) || !analysis.timeline.all().contains(construct)) return kBoth;
   const Effects inside = analysis.effects.whole(construct);
   // The copy to the host undoes what the host writes inside a data construct.
   if (inside.barrier || intersect(analysis.effects.objects_of(inside.on_host, true), objects) ||
@@ -54,16 +54,20 @@ bool can_be_named(const host::Item& item) {
 
 }  // namespace
 
-StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function& function, const Objects& hoisted) {
+StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function& function, const Objects& hoisted,
+                              const OtherBuilds& other_builds) {
   const std::vector<InstanceId> instances = analysis.program.instances_of(function);
+  Objects excluded = other_builds.named();
+  excluded.insert(hoisted.begin(), hoisted.end());
   StatementEdits edits;
   host::for_each_step(function.body, [&](const Step& step) {
     if ((step.kind != Kind::Data && step.kind != Kind::Compute) || step.is_irregular || !step.is_editable) return;
+    if (std::ranges::any_of(instances, [&](InstanceId id) { return other_builds.varies(id, {&step, 1}); })) return;
     for (const host::Item& item : step.items) {
       if (item.action != host::Action::Copy || !item.is_plain || item.is_scalar || !can_be_named(item)) continue;
       Crossings needed;
       for (const InstanceId instance : instances) {
-        const Crossings own = crossings_of(analysis, {instance, &step}, item, hoisted);
+        const Crossings own = crossings_of(analysis, {instance, &step}, item, excluded);
         needed = {needed.in || own.in, needed.out || own.out};
       }
       if (!needed.in || !needed.out) edits[{&step}].narrowed.push_back({item.name, needed.clause(), item.is_implied});

@@ -6,6 +6,7 @@
 namespace acctune::analysis {
 
 /// Leaves alone the objects that a new region maps.
-StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function& function, const Objects& hoisted);
+StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function& function, const Objects& hoisted,
+                              const OtherBuilds& other_builds);
 
 }  // namespace acctune::analysis

@@ -83,6 +83,8 @@ class Speller {
     return found != plan_.arrays.end() && !objects.empty() ? &*found : nullptr;
   }
 
+  bool varies(const Step& step) const { return plan_.other_builds->varies(plan_.root, {&step, 1}); }
+
   /// Empty unless all the loop's arrays are whole on the device.
   Sections arrays_of_loop(const Step& loop) const {
     Sections present;
@@ -102,7 +104,7 @@ class Speller {
         if (use.item != nullptr || step.kind != host::Kind::Plain || step.region == kNone || updates_.contains(&step))
           continue;
         const Sections present = arrays_of_loop(step);
-        if (present.empty() || !is_plainly_independent(analysis_, use.place)) continue;
+        if (present.empty() || varies(step) || !is_plainly_independent(analysis_, use.place)) continue;
         if (step.multiplies_and_adds) {
           remarks.push_back({step.begin,
                              "the loop stays on the host: no directive can forbid fused multiply-adds, which would "
@@ -153,6 +155,9 @@ class Speller {
         access.index.empty() || access.bytes != array.stride || element.form != Form::Element ||
         !is_steady(statement, place, element.second))
       return {};
+    // An update in front of the statement would come before a check of the index that ends the program.
+    const Period before{statement.period().begin, access.is_unguarded ? timing.own.begin - 1 : timing.own.end};
+    if (access.use == host::Use::Read && analysis_.timeline.may_stop(before)) return {};
     // In Fortran the index is the whole designator, since another name for the array may have other bounds.
     if (is_fortran(analysis_, plan_.root) || is_fortran(analysis_, place.instance))
       return place.instance == plan_.root && access.index.starts_with(array.names[0] + '(') ? access.index : "";
@@ -193,15 +198,18 @@ class Speller {
     const Objects& objects = array.array->objects;
     Sections self;
     Sections device;
-    const bool is_exact = find_elements(array, use, self, device);
+    // Another build may leave out some of the statement's writes.
+    const bool is_same_everywhere = !varies(*use.place.step);
+    const bool is_exact = is_same_everywhere && find_elements(array, use, self, device);
     const bool writes = intersect(analysis_.effects.objects_of(during.on_host, true), objects);
     if (!is_exact) {
       self.clear();
       for (size_t index = 0; index < array.names.size(); ++index) self.push_back(array.section(index));
       device = writes ? self : Sections();
     }
-    if (!device_writes || (array.stretch && overwrites(analysis_, *plan_.values, use.place, objects, *array.stretch) &&
-                           array.swapped.empty()))
+    if (!device_writes ||
+        (array.stretch && is_same_everywhere &&
+         overwrites(analysis_, *plan_.values, use.place, objects, *array.stretch) && array.swapped.empty()))
       self.clear();
     if (self.empty() && device.empty()) return false;
     Updates& updates = updates_[use.place.step];
@@ -227,7 +235,8 @@ class Speller {
       if (use.item != nullptr || is_offloaded(*use.place.step)) continue;
       is_filled_first = (add_updates(array, use, device_writes) && &use == &uses.front()) || is_filled_first;
     }
-    const bool comes_out = device_writes && intersect(live_, array.array->objects);
+    const bool comes_out = device_writes && (intersect(live_, array.array->objects) ||
+                                             intersect(plan_.other_builds->named(), array.array->objects));
     const ArrayUse& first = uses.front();
     const auto is_output = [&](const ArrayUse& use) {
       return use.place != first.place || (use.item != nullptr && (use.item->action == Action::Copyout ||
@@ -236,6 +245,7 @@ class Speller {
     if (first.item != nullptr && array.are_sections_alike && std::ranges::all_of(uses, is_output))
       is_filled_first = true;
     const bool needs_no_values = array.is_scratch || (is_filled_first && array.swapped.empty() &&
+                                                      !plan_.other_builds->varies(plan_.root, plan_.steps) &&
                                                       comes_first(*array.array) && (!comes_out || !first.loop));
     for (size_t index = 0; index < array.names.size(); ++index)
       clauses_[(needs_no_values ? 0 : 1) + (comes_out ? 2 : 0)].push_back(array.section(index));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/host_flow/hoisting.h"
+#include "analysis/host_flow/other_builds.h"
 #include "ir/statement_edits.h"
 
 namespace acctune::analysis {
@@ -29,6 +30,7 @@ struct RegionPlan {
   std::vector<Statement> exits;
   bool offloads = false;
   SteadyValues* values = nullptr;  ///< Of the steps.
+  const OtherBuilds* other_builds = nullptr;
 
   /// Whether a data construct fits around it. If not, it takes `enter data` and `exit data`.
   bool is_one_block() const { return steps.size() == 1 && exits.empty() && !steps[0].declares; }

@@ -12,15 +12,40 @@ using host::Kind;
 using host::Step;
 using Steps = std::span<const Step>;
 
+void add_once(std::vector<Refusal>& refusals, const Refusal& refusal) {
+  const auto is_same = [&](const Refusal& other) {
+    return other.directive == refusal.directive && other.objects == refusal.objects;
+  };
+  if (std::ranges::none_of(refusals, is_same)) refusals.push_back(refusal);
+}
+
+void refuse(const Array& array, Steps steps, const std::optional<SteadyValues>& values, const Obstacle& obstacle,
+            std::vector<Refusal>& refusals) {
+  for (const ArrayUse& use : array.uses) {
+    if (use.item == nullptr || use.is_inside_data || use.item->name.empty()) continue;
+    const host::Item& item = *use.item;
+    const auto name = values ? values->spell(use.place, item.base_text, {&item.base, 1}) : std::nullopt;
+    // No clause can say such an item in the caller's words, and the callee's would mean something else there.
+    if (name && *name != item.base_text && !fits_a_clause(*name)) continue;
+    const auto subscripts = values ? values->spell(use.place, item.subscripts, item.bounds) : std::nullopt;
+    add_once(refusals, {use.place.step->begin, item.name, name && subscripts ? *name + *subscripts : item.name,
+                        array.objects, steps.front().begin, obstacle});
+  }
+}
+
 /// Works on one function. Its directives must suit all its instances.
 class Placer {
  public:
-  Placer(const HostAnalysis& analysis, const Placement& placement, const host::Function& function, Objects& hoisted,
-         StatementEdits& edits, SourcePlacement& result, const HasTime& has_time)
+  Placer(const HostAnalysis& analysis, const OtherBuilds& other_builds, const Placement& placement,
+         const host::Function& function, Objects& hoisted, StatementEdits& edits, SourcePlacement& result,
+         const HasTime& has_time)
       : analysis_(analysis),
+        other_builds_(other_builds),
         placement_(placement),
+        function_(function),
         instances_(analysis.program.instances_of(function)),
         hoisted_(hoisted),
+        hoisted_elsewhere_(hoisted),
         edits_(edits),
         result_(result),
         has_time_(has_time) {}
@@ -41,6 +66,10 @@ class Placer {
     }
   }
 
+  /// Around loops that only other builds stand in the way of. They are worth advice even if the loop's inside gets a
+  /// region.
+  std::vector<Refusal> lasting_refusals;
+
  private:
   Effects effects_of(Steps steps) const {
     Effects all;
@@ -48,13 +77,19 @@ class Placer {
     return all;
   }
 
-  /// Runs of several statements between barriers, each from a directive to a directive, and single calls.
+  /// Runs of several statements between barriers, each from a directive to a directive, and single calls. None
+  /// begins on one side of a preprocessor conditional and ends on the other, if a shorter one will do.
   std::vector<Steps> stretches_of(Steps steps) const {
     std::vector<Steps> stretches;
-    Steps current;
+    std::vector<const Step*> ends;
     const auto finish = [&] {
-      if (current.size() > 1 || (current.size() == 1 && current[0].kind != Kind::Loop)) stretches.push_back(current);
-      current = {};
+      for (auto first = ends.begin(); first != ends.end();) {
+        auto last = ends.end() - 1;
+        while (last != first && conditional_between(function_, (*first)->begin, (*last)->end)) --last;
+        if (last != first || (*first)->kind != Kind::Loop) stretches.emplace_back(*first, *last + 1);
+        first = last + 1;
+      }
+      ends.clear();
     };
     for (const Step& step : steps) {
       const Effects effects = effects_of({&step, 1});
@@ -62,7 +97,7 @@ class Placer {
       if (effects.barrier || is_jump || step.kind == Kind::Label) {
         finish();
       } else if (effects.has_directive && step.is_editable) {
-        current = {current.empty() ? &step : current.data(), &step + 1};
+        ends.push_back(&step);
       }
     }
     finish();
@@ -82,35 +117,44 @@ class Placer {
     return analysis_.effects_of(root, steps).barrier;
   }
 
-  void refuse(const Array& array, Steps steps, const std::optional<SteadyValues>& values, const Obstacle& obstacle) {
+  std::optional<Obstacle> obstacle_in_other_builds(InstanceId root, Steps steps, const Array& array) const {
     for (const ArrayUse& use : array.uses) {
-      if (use.item == nullptr || use.is_inside_data) continue;
-      const host::Item& item = *use.item;
-      const auto name = values ? values->spell(use.place, item.base_text, {&item.base, 1}) : std::nullopt;
-      const auto subscripts = values ? values->spell(use.place, item.subscripts, item.bounds) : std::nullopt;
-      const Refusal refusal{
-          use.place.step->begin, item.name,           name && subscripts ? *name + *subscripts : item.name,
-          array.objects,         steps.front().begin, obstacle};
-      const auto is_same = [&](const Refusal& other) {
-        return other.directive == refusal.directive && other.objects == refusal.objects;
-      };
-      if (!item.name.empty() && std::ranges::none_of(result_.refusals, is_same)) result_.refusals.push_back(refusal);
+      const Step& step = *use.statement.step;
+      if (use.item != nullptr) continue;
+      if (auto split = conditional_between(function_, step.begin, step.end, use.statement.needs_braces)) return split;
     }
+    return other_builds_.unseen_use(root, steps, array.objects);
+  }
+
+  /// Statements that follow each other, such as a warm-up and the loop after it, may each have a region for the array.
+  bool is_hoisted_around(Steps steps, const Array& array) const {
+    return intersect(array.objects, hoisted_elsewhere_) || std::ranges::any_of(regions_, [&](const auto& region) {
+             const auto& [outer, objects] = region;
+             return intersect(array.objects, objects) &&
+                    lies_between(steps.front().begin, outer.front().begin, outer.back().end);
+           });
   }
 
   std::optional<StatementEdits> edits_for(InstanceId root, Steps steps, bool needs_braces, Objects& hoisted) {
     const Uses uses = find_uses(analysis_, root, steps, needs_braces);
     std::optional<Obstacle> obstacle = obstacle_to(root, steps);
     if (!obstacle) obstacle = uses.obstacle;
+    if (!obstacle) obstacle = conditional_between(function_, steps.front().begin, steps.back().end, needs_braces);
     RegionPlan plan{root, steps, needs_braces, {}, uses.exits, placement_.offloads};
+    plan.other_builds = &other_builds_;
     std::optional<SteadyValues> values;
     if (analysis_.timeline.all().contains({root, &steps.front()}))
       plan.values = &values.emplace(analysis_, root, steps);
     for (const Array& array : uses.arrays) {
-      if (!is_worth_hoisting(array) || intersect(array.objects, hoisted_)) continue;
+      if (!is_worth_hoisting(array) || is_hoisted_around(steps, array)) continue;
       const std::variant<Hoisted, Obstacle> verdict = obstacle ? *obstacle : hoist(analysis_, *values, root, array);
       if (const auto* refusal = std::get_if<Obstacle>(&verdict)) {
-        refuse(array, steps, values, *refusal);
+        refuse(array, steps, values, *refusal, result_.refusals);
+        continue;
+      }
+      if (const std::optional<Obstacle> refusal = obstacle_in_other_builds(root, steps, array)) {
+        refuse(array, steps, values, *refusal, result_.refusals);
+        if (steps.size() == 1 && steps[0].kind == Kind::Loop) refuse(array, steps, values, *refusal, lasting_refusals);
         continue;
       }
       // Only a data construct remembers which arrays swapped pointers led to when it began.
@@ -135,14 +179,15 @@ class Placer {
       common = std::move(edits);
     }
     edits_.add(common.value_or(StatementEdits()));
-    hoisted_.merge(hoisted);
+    hoisted_.insert(hoisted.begin(), hoisted.end());
+    regions_.emplace_back(steps, std::move(hoisted));
   }
 
   /// Adds the loop's compute constructs, if the host can see nothing of them before the loop ends.
   bool can_queue(InstanceId root, const Step& loop, std::vector<const Step*>& launches) const {
     const Effects all = analysis_.effects_of(root, {&loop, 1});
     const Objects on_host = analysis_.effects.objects_of(all.on_host);
-    bool can = !all.barrier;
+    bool can = !all.barrier && !other_builds_.unseen_use(root, {&loop, 1}, analysis_.effects.objects_of(all.on_device));
     host::for_each_step(loop, [&](const Step& step) {
       const bool is_unfit = step.kind == Kind::Data || step.kind == Kind::Directive || step.kind == Kind::Label ||
                             step.kind == Kind::Return || step.kind == Kind::Goto;
@@ -162,7 +207,7 @@ class Placer {
   void queue_launches(const Step& loop, bool needs_braces) {
     std::vector<const Step*> launches;
     if (!std::ranges::all_of(instances_, [&](InstanceId root) { return can_queue(root, loop, launches); }) ||
-        launches.empty())
+        launches.empty() || conditional_between(function_, loop.begin, loop.end, needs_braces))
       return;
     // A data construct around the loop would end before the wait, so then the launches that it holds stay as they are.
     const auto is_construct = [](const std::string& directive) { return directive.starts_with("data"); };
@@ -174,9 +219,13 @@ class Placer {
   }
 
   const HostAnalysis& analysis_;
+  const OtherBuilds& other_builds_;
   const Placement& placement_;
+  const host::Function& function_;
   std::vector<InstanceId> instances_;
   Objects& hoisted_;
+  Objects hoisted_elsewhere_;  ///< In other functions.
+  std::vector<std::pair<Steps, Objects>> regions_;
   StatementEdits& edits_;
   SourcePlacement& result_;
   const HasTime& has_time_;
@@ -188,17 +237,21 @@ SourcePlacement place_in_source(const HostAnalysis& analysis, const Placement& p
   SourcePlacement result;
   StatementEdits edits;
   Objects hoisted;
+  const OtherBuilds other_builds(analysis);
+  std::vector<Refusal> lasting;
   std::set<const host::Function*> seen;
   for (const Instance& instance : analysis.program.instances()) {
-    if (!instance.function->is_instance && seen.insert(instance.function).second)
-      Placer(analysis, placement, *instance.function, hoisted, edits, result, has_time)
-          .place_in(instance.function->body);
+    if (instance.function->is_instance || !seen.insert(instance.function).second) continue;
+    Placer placer(analysis, other_builds, placement, *instance.function, hoisted, edits, result, has_time);
+    placer.place_in(instance.function->body);
+    std::ranges::move(placer.lasting_refusals, std::back_inserter(lasting));
   }
   for (const host::Function* function : seen)
-    if (has_time()) edits.add(narrow_clauses(analysis, *function, hoisted));
+    if (has_time()) edits.add(narrow_clauses(analysis, *function, hoisted, other_builds));
   result.edits = edits.list();
   std::erase_if(result.refusals,
                 [&](const Refusal& refusal) { return std::ranges::includes(hoisted, refusal.objects); });
+  for (const Refusal& refusal : lasting) add_once(result.refusals, refusal);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "analysis/host_flow/existence.h"
+#include "analysis/host_flow/other_builds.h"
 
 namespace acctune::analysis {
 namespace {
@@ -54,6 +55,8 @@ void substitute(std::string& spelt, const std::string& replacement, std::string_
 SteadyValues::SteadyValues(const HostAnalysis& analysis, InstanceId root, std::span<const host::Step> steps)
     : analysis_(analysis),
       root_(root),
+      begin_(steps.front().begin),
+      end_(steps.back().end),
       period_{analysis.timeline[{root, &steps.front()}].whole.begin,
               analysis.timeline[{root, &steps.back()}].whole.end},
       loop_(analysis.timeline[{root, &steps.back()}].loop) {
@@ -228,7 +231,17 @@ bool SteadyValues::is_unambiguous(const host::Variable& variable) const {
   });
 }
 
-std::optional<std::string> SteadyValues::spell_variable(Place place, int variable) const {
+bool SteadyValues::is_in_scope(InstanceId instance, std::string_view word, bool is_qualified) const {
+  const host::Function& function = *analysis_.program[root_].function;
+  return std::ranges::all_of(analysis_.program.unit_of(root_).names, [&](const host::Name& name) {
+    if (name.text != word) return true;
+    if (instance == root_) return !lies_between(name.position, begin_, end_);
+    return !name.is_local && name.token <= function.first_token &&
+           (is_qualified || function.scope.starts_with(name.scope));
+  });
+}
+
+std::optional<std::string> SteadyValues::spell_variable(Place place, int variable, bool is_factor) const {
   const host::Variable& named = analysis_.program.unit_of(place.instance).variables[variable];
   const bool is_global = named.storage != host::Storage::Automatic;
   const bool is_visible = is_global ? analysis_.program[place.instance].unit == analysis_.program[root_].unit
@@ -236,11 +249,17 @@ std::optional<std::string> SteadyValues::spell_variable(Place place, int variabl
   if (is_visible) return is_unambiguous(named) ? std::optional(named.name) : std::nullopt;
   const std::optional<Source> source = source_of({{analysis_.pointers.variable(place.instance, variable), 0}});
   if (!source || source->text.empty() || source->term == kNone || source->place == place) return std::nullopt;
-  return spell(source->place, source->text, {&source->term, 1});
+  std::optional<std::string> text = spell(source->place, source->text, {&source->term, 1}, is_factor);
+  // A product of the narrower values could overflow.
+  const ir::Type given = analysis_.program.term(source->place.instance, source->term).type;
+  if (text && is_factor && named.bytes == sizeof(long) && (given == ir::Type::Int32 || given == ir::Type::UInt32))
+    text = "(long)" + (is_primary(*text) ? *text : '(' + *text + ')');
+  return text;
 }
 
-std::optional<std::string> SteadyValues::spell(Place place, const std::string& text,
-                                               std::span<const TermId> terms) const {
+std::optional<std::string> SteadyValues::spell(Place place, const std::string& text, std::span<const TermId> terms,
+                                               bool is_factor) const {
+  is_factor = is_factor || text.find('*') != std::string::npos;
   const host::Summary& unit = analysis_.program.unit_of(place.instance);
   std::set<int> unnamed;
   for (const TermId term : terms) collect_variables(unit, term, unnamed);
@@ -257,8 +276,10 @@ std::optional<std::string> SteadyValues::spell(Place place, const std::string& t
         is_word_letter(word[0]) && std::isdigit(word[0]) == 0 && !spelt.ends_with('.') && !spelt.ends_with("->");
     const auto named =
         std::ranges::find_if(nameable, [&](int id) { return is_name && unit.variables[id].name == word; });
+    const bool is_automatic = named != nameable.end() && unit.variables[*named].storage == host::Storage::Automatic;
+    if (is_name && !is_automatic && !is_in_scope(place.instance, word, spelt.ends_with("::"))) return std::nullopt;
     if (named != nameable.end()) {
-      const std::optional<std::string> replacement = spell_variable(place, *named);
+      const std::optional<std::string> replacement = spell_variable(place, *named, is_factor);
       if (!replacement) return std::nullopt;
       unnamed.erase(*named);
       substitute(spelt, *replacement, rest);

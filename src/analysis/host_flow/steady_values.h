@@ -17,8 +17,9 @@ class SteadyValues {
   std::optional<Polynomial> size_of(ObjectId object);
 
   /// Source text that means, anywhere among the statements, what `text` means at the step. `terms` are what it stands
-  /// for. That they are steady is for the caller to check.
-  std::optional<std::string> spell(Place place, const std::string& text, std::span<const host::TermId> terms) const;
+  /// for. That they are steady is for the caller to check. With `is_factor`, it will be a part of a product.
+  std::optional<std::string> spell(Place place, const std::string& text, std::span<const host::TermId> terms,
+                                   bool is_factor = false) const;
 
   /// Whether the statements declare the variable of the root's function.
   bool is_declared_inside(int variable) const { return declared_inside_.contains(variable); }
@@ -49,10 +50,14 @@ class SteadyValues {
   std::optional<Source> source_in(Place writer, const Touch& touch) const;
   std::optional<Polynomial> loaded(Place place, const host::Term& load);
   std::optional<Place> allocating_step(ObjectId object) const;
-  std::optional<std::string> spell_variable(Place place, int variable) const;
+  std::optional<std::string> spell_variable(Place place, int variable, bool is_factor) const;
+  /// Whether a word that is no automatic variable means in front of the statements what it means in the instance.
+  bool is_in_scope(InstanceId instance, std::string_view word, bool is_qualified) const;
 
   const HostAnalysis& analysis_;
   InstanceId root_;
+  Position begin_;
+  Position end_;
   Period period_;
   std::optional<Period> loop_;
   std::set<int> declared_inside_;

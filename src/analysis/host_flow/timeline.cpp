@@ -1,5 +1,6 @@
 #include "analysis/host_flow/timeline.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -42,6 +43,11 @@ bool Timeline::add(Place place, Around around) {
   if (function.has_labels) own.branch = own.unskipped = place;
   arounds_.emplace_back(place, own);
   const int begin = ++now_;
+  const auto is_not_followed = [&](const host::Call& call) {
+    const std::vector<InstanceId>& callees = program_.callees(place.instance, call);
+    return callees.empty() || std::ranges::any_of(callees, [&](InstanceId id) { return program_[id].is_shared; });
+  };
+  if (step.may_abort || std::ranges::any_of(step.calls, is_not_followed)) stops_.push_back(begin);
   add_callees(place, own);
   int own_end = ++now_;
   if (!around.loop && step.kind == Kind::Loop) around.loop = place;
@@ -66,6 +72,11 @@ bool Timeline::precedes(Place first, const Period& later, bool trusts_returns) c
   const Timing& timing = found->second;
   return timing.own.end < later.begin && timing.branch.contains(later) &&
          (trusts_returns || timing.unskipped.contains(later));
+}
+
+bool Timeline::may_stop(const Period& period) const {
+  const auto first = std::ranges::lower_bound(stops_, period.begin);
+  return first != stops_.end() && *first <= period.end;
 }
 
 }  // namespace acctune::analysis

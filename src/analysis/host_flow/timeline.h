@@ -38,6 +38,8 @@ class Timeline {
   const std::map<Place, Timing>& all() const { return timings_; }
   /// Whether `first` has always run when `later` begins. With `trusts_returns`, no early `return` is taken to skip it.
   bool precedes(Place first, const Period& later, bool trusts_returns = false) const;
+  /// Whether a step that begins in the period may never come to its end: it may exit, abort or throw.
+  bool may_stop(const Period& period) const;
 
  private:
   /// The steps that a Timing's periods are those of.
@@ -54,6 +56,7 @@ class Timeline {
   const LinkedProgram& program_;
   std::map<Place, Timing> timings_;
   std::vector<std::pair<Place, Around>> arounds_;
+  std::vector<int> stops_;  ///< When those steps begin, in order.
   int now_ = 0;
 };
 

@@ -127,7 +127,10 @@ TermId Effects::call(const CallExpr* expr, TermId result) {
   }
   const std::optional<TermId> known = flow.is_system(callee) ? system_call(callee, object, arguments, result)
                                                              : expand_accessor(callee, object, arguments);
-  if (known) return *known;
+  if (known) {
+    step->may_abort = step->may_abort || callee->isNoReturn();
+    return *known;
+  }
   std::vector<TermId> leading;
   if (object != nullptr) leading.push_back(argument(object));
   if (result != kNone) leading.push_back(result);

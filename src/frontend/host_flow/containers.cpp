@@ -234,7 +234,10 @@ std::optional<TermId> Effects::container_call(const FunctionDecl* callee, const 
 
   const TermId at = argument(object);
   const TermId data = is_std_vector(type) ? held_pointer(at) : at;
-  if (name == "at") may_throw("'at' may throw");
+  if (name == "at") {
+    may_throw("'at' may throw");
+    step->may_abort = true;
+  }
   if (measures) return kNone;
   if (!arguments.empty()) return flow.element(data, value(arguments[0]), flow.size_of(element));
   const TermId place = finds_last ? flow.somewhere(data) : data;

@@ -38,12 +38,14 @@ void Effects::may_throw(std::string reason) const {
 
 void Effects::access(TermId address, std::int64_t bytes, Use use, std::string index) {
   const bool is_certain = conditions_ == 0 && uses_all_counters(address);
+  const bool is_unguarded = is_certain && step->calls.empty() && !step->may_abort;
   for (host::Access& known : step->accesses) {
     if (known.address != address || known.bytes != bytes || known.use != use) continue;
     known.is_certain = known.is_certain || is_certain;
+    known.is_unguarded = known.is_unguarded || is_unguarded;
     return;
   }
-  step->accesses.push_back({address, bytes, use, is_certain, false, std::move(index)});
+  step->accesses.push_back({address, bytes, use, is_certain, false, std::move(index), is_unguarded});
 }
 
 void Effects::touch(const Expr* place, TermId at, Use use) {
@@ -306,6 +308,7 @@ TermId Effects::value(const Expr* expr) {
   }
   if (const auto* thrown = dyn_cast<CXXThrowExpr>(expr)) {
     may_throw("it throws");
+    step->may_abort = true;
     if (thrown->getSubExpr() != nullptr) step->flows.push_back({kNone, argument(thrown->getSubExpr())});
     return kNone;
   }

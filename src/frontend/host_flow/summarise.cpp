@@ -6,7 +6,9 @@
 
 #include "frontend/host_flow/directives.h"
 #include "frontend/host_flow/effects.h"
+#include "frontend/host_flow/names.h"
 #include "frontend/host_flow/structure.h"
+#include "frontend/host_flow/variants.h"
 
 namespace acctune::frontend {
 namespace {
@@ -37,7 +39,12 @@ class Definitions : public DynamicRecursiveASTVisitor {
       globals.push_back(variable);
     return true;
   }
+  bool VisitNamedDecl(NamedDecl* declaration) override {
+    named.push_back(declaration);
+    return true;
+  }
 
+  std::vector<const NamedDecl*> named;
   std::vector<const FunctionDecl*> functions;
   std::vector<const VarDecl*> globals;
 
@@ -119,6 +126,8 @@ HostFlow summarise_host_flow(DeviceFunctions& device, ir::Module& module, const 
   host::Function start = summarise_start(unit, definitions.globals);
   add_declared_globals(unit, start);
   mark_callbacks(flow, definitions.functions);
+  add_variants(flow, definitions.functions);
+  add_names(flow, definitions.functions, definitions.named);
   flow.summary.functions.push_back(std::move(start));
   flow.summary.files = module.files;
   flow.summary.hook_count = made.hooks.count();

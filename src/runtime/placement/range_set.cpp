@@ -39,4 +39,9 @@ std::vector<HostRange> RangeSet::within(HostRange range) const {
   return parts;
 }
 
+bool RangeSet::covers(HostRange range) const {
+  const auto after = ends_.upper_bound(range.begin);
+  return range.bytes == 0 || (after != ends_.begin() && std::prev(after)->second >= range.end());
+}
+
 }  // namespace acctune::runtime

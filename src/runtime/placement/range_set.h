@@ -15,6 +15,7 @@ class RangeSet {
   /// Its parts inside the range, in order.
   std::vector<HostRange> within(HostRange range) const;
 
+  bool covers(HostRange range) const;
   bool is_empty() const { return ends_.empty(); }
   size_t pieces() const { return ends_.size(); }
 

@@ -46,9 +46,10 @@ HostRange hull(HostRange left, HostRange right) {
 
 Queue& Residence::queue() { return context_.queues[acc_async_sync]; }
 
-void Residence::open(Keeper keeper, bool queues, bool replays) {
+void Residence::open(Keeper keeper, std::function<void()> on_unsettled, bool queues, bool replays) {
   if (has_given_up_) return;
   keeper_ = std::move(keeper);
+  on_unsettled_ = std::move(on_unsettled);
   owner_ = std::this_thread::get_id();
   queues_ = queues && context_.device->works_in_background();
   queue().launcher().set_replaying(queues_ && replays);
@@ -118,6 +119,7 @@ void Residence::free_if(const std::function<bool(const Resident&)>& test) {
 }
 
 Resident* Residence::find_room(const Caller& caller, HostRange range, const char* name, const Owners& owners) {
+  on_unsettled_();
   HostRange whole = range;
   for (Resident& resident : residents_) {
     if (!resident.host.overlaps(range)) continue;
@@ -155,6 +157,7 @@ void Residence::copy_in(const Caller& caller, Entry& entry, HostRange range) {
   Resident& resident = *entry.loan.resident;
   for (const HostRange& part : resident.only_on_host.within(range)) move(caller, resident, part, Direction::ToDevice);
   resident.only_on_host.remove(range);
+  on_unsettled_();
   entry.note_write();
 }
 
@@ -189,11 +192,13 @@ void Residence::copy_out(Entry& entry, HostRange range) {
   range = common_part(range, entry.loan.used);
   entry.loan.resident->only_on_host.remove(range);
   entry.loan.resident->only_on_device.add(range);
+  on_unsettled_();
 }
 
 void Residence::take_back(const Caller& caller, Entry& entry) {
   Resident& resident = *entry.loan.resident;
   --resident.borrowers;
+  on_unsettled_();
   if (!resident.is_leaving) return;
   bring_home(caller, resident, resident.host);
   free_if([&](const Resident& other) { return &other == &resident; });
@@ -210,6 +215,7 @@ bool Residence::overwrite(const Caller& caller, HostRange to, std::optional<Host
   const auto source = holder_of(read);
   if (target == residents_.end() || source == residents_.end() || (from && read.overlaps(to))) return false;
   context_.queues.settle(to);
+  on_unsettled_();
   if (from) {
     for (const HostRange& part : source->only_on_host.within(read)) move(caller, *source, part, Direction::ToDevice);
     source->only_on_host.remove(read);
@@ -244,6 +250,14 @@ void Residence::before_use(const Caller& caller, const Owners& owners, bool writ
   }
   // It may be about to be freed, and its addresses given to another object.
   if (writes) free_if(is_used);
+}
+
+bool Residence::is_settled(const Owners& owners, bool writes, bool frees) const {
+  return std::ranges::all_of(residents_, [&](const Resident& resident) {
+    if (!share_any(resident.owners, owners)) return true;
+    if (!resident.only_on_device.is_empty() || (frees && resident.borrowers == 0)) return false;
+    return !writes || resident.only_on_host.covers(resident.host);
+  });
 }
 
 }  // namespace acctune::runtime

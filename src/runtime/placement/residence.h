@@ -51,8 +51,8 @@ class Residence {
 
   explicit Residence(Context& context) : context_(context) {}
 
-  /// The calling thread opens a scope.
-  void open(Keeper keeper, bool queues, bool replays);
+  /// The calling thread opens a scope. `on_unsettled` is called whenever `is_settled` may have stopped holding.
+  void open(Keeper keeper, std::function<void()> on_unsettled, bool queues, bool replays);
   /// Brings home what may be `live`, or with null everything, and frees what is not borrowed.
   void close(const Caller& caller, const Owners* live = nullptr);
   /// Closes for good. Returns whether there was anything to give up.
@@ -69,7 +69,7 @@ class Residence {
   void copy_in(const Caller& caller, Entry& entry, HostRange range);
   /// Makes a copy that was put off. `touched` gives the bytes that the construct can reach, and is slow.
   void finish_copy_in(const Caller& caller, Entry& entry, const std::function<HostRange()>& touched);
-  static void copy_out(Entry& entry, HostRange range);
+  void copy_out(Entry& entry, HostRange range);
   void take_back(const Caller& caller, Entry& entry);
   /// Before a kernel that may write the entry, which need not borrow.
   void before_write(const Caller& caller, Entry& entry);
@@ -83,6 +83,8 @@ class Residence {
   void before_use(const Caller& caller, HostRange range, bool writes);
   /// The same for any part of these objects.
   void before_use(const Caller& caller, const Owners& owners, bool writes);
+  /// Whether the host may use any part of these objects with nothing done first. `frees`: it may also free them.
+  bool is_settled(const Owners& owners, bool writes, bool frees) const;
 
  private:
   void move(const Caller& caller, const Resident& resident, HostRange range, Direction direction);
@@ -93,6 +95,7 @@ class Residence {
   Context& context_;
   std::list<Resident> residents_;
   Keeper keeper_;
+  std::function<void()> on_unsettled_;
   std::thread::id owner_;
   bool queues_ = false;
   bool has_given_up_ = false;

@@ -118,8 +118,9 @@ class Steering {
     if (&scope == scope_) return;
     at(scope.hooks.at(hook).step->begin, [&](const Operation& operation) {
       if (scope_ != nullptr) context_->residence.close(operation.caller);
+      wake_hooks();
       context_->residence.open([this](const Caller& caller, const Item& item) { return kept(caller, item); },
-                               plan_->placement.queues, plan_->placement.replays);
+                               [this] { wake_hooks(); }, plan_->placement.queues, plan_->placement.replays);
     });
     scope_ = &scope;
   }
@@ -163,7 +164,24 @@ class Steering {
           context_->residence.before_use(operation.caller, need.objects, need.writes);
         }
       }
+      rest_if_idle(hook, action);
     });
+  }
+
+  /// A host loop may reach a hook millions of times, and only the first few have anything to do.
+  void rest_if_idle(HookId hook, const HookPlan& action) {
+    const auto is_met = [&](const analysis::Need& need) {
+      return context_->residence.is_settled(need.objects, need.writes, need.writes && need.exact == nullptr);
+    };
+    if (action.offloads || plan_->openers.contains(hook) || !std::ranges::all_of(action.needs, is_met)) return;
+    stored_.flows[hook.unit]->switches[hook.number] = 0;
+    resting_.push_back(hook);
+  }
+
+  void wake_hooks() {
+    for (const HookId hook : resting_)
+      if (stored_.flows[hook.unit] != nullptr) stored_.flows[hook.unit]->switches[hook.number] = 1;
+    resting_.clear();
   }
 
   Kept kept(const Caller& caller, const Item& item) const {
@@ -183,6 +201,7 @@ class Steering {
   const StoredPlan* plan_ = nullptr;            ///< For that context.
   const analysis::ScopePlan* scope_ = nullptr;  ///< Null unless one is open.
   int step_ = 0;                                ///< The last hook that was reached of those that open it.
+  std::vector<HookId> resting_;                 ///< Switched off until the kept data changes.
   std::vector<long> values_;
   std::optional<Loop> loop_;
   Owners loop_owners_;

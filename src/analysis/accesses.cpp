@@ -141,14 +141,21 @@ class Mapper {
                                       : either(is_ordered(true, true), is_ordered(false, true));
   }
 
-  Symbolic address_of(const Expr& address) {
+  Symbolic address_of(const Expr& address, std::vector<Index>* nested = nullptr) {
     Symbolic result = value_of(address[0]);
+    std::vector<Index> indices;
+    bool nests = nested != nullptr && result.number.is_zero();
     result.number += Polynomial(address->integer);
     for (const ir::Subscript& subscript : ir::subscripts_of(address)) {
       const auto extent = subscript.extent ? std::optional(value_of(subscript.extent).number) : std::nullopt;
       const Polynomial index = value_of(subscript.index).number;
-      result.number += algebra_.subscript(index, value_of(subscript.stride).number, extent);
+      const Polynomial stride = value_of(subscript.stride).number;
+      result.number += algebra_.subscript(index, stride, extent);
+      nests =
+          nests && (indices.empty() || (extent && indices.back().stride == algebra_.subscript(*extent, stride, {})));
+      if (nests) indices.push_back({index, stride});
     }
+    if (nests && indices.size() > 1) *nested = std::move(indices);
     return result;
   }
 
@@ -175,11 +182,13 @@ class Mapper {
   }
 
   Symbolic touch(const Expr& address, Type type, bool writes, const Position& position = {}) {
-    Symbolic where = value_of(address);
+    std::vector<Index> indices;
+    Symbolic where = address.is(Op::Address) ? address_of(address, &indices) : value_of(address);
     map_.accesses.push_back({.root = where.root,
                              .offset = where.number,
                              .row = where.row,
                              .size = Polynomial(ir::size_of(type)),
+                             .indices = std::move(indices),
                              .type = type,
                              .writes = writes,
                              .guarding = guarding_,

@@ -40,11 +40,20 @@ struct Root {
 
 enum class Guarding : std::uint8_t { None, ByData, ByIndex };
 
+/// One subscript of an array.
+struct Index {
+  Polynomial value;
+  Polynomial stride;
+};
+
 struct Access {
   Root root;
   Polynomial offset;
   Polynomial row;  ///< For a Row: the offset that its pointer was loaded from.
   Polynomial size;
+  /// Outermost first, if there are several, from the start of the object, and each steps over the whole of the next.
+  /// Other values then mean another element, whatever the extents are.
+  std::vector<Index> indices;
   ir::Type type = ir::Type::Void;  ///< Void for a copy of bytes.
   bool writes = false;
   bool is_atomic = false;

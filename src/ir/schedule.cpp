@@ -36,7 +36,7 @@ class Parser {
         } else if (accept("fast-math")) {
           result.fast_math = true;
         } else if (!setting("gangs(", result.gangs) && !setting("resident(", result.resident) &&
-                   !setting("combine(", result.combine)) {
+                   !setting("combine(", result.combine) && !setting("preload(", result.preload)) {
           result.nests.push_back(nest());
         }
       } while (accept("; "));
@@ -112,6 +112,7 @@ std::string to_string(const Schedule& schedule) {
   if (schedule.gangs != 0) parts.push_back(fmt::format("gangs({})", schedule.gangs));
   if (schedule.resident != 0) parts.push_back(fmt::format("resident({})", schedule.resident));
   if (schedule.combine != 0) parts.push_back(fmt::format("combine({})", schedule.combine));
+  if (schedule.preload != 0) parts.push_back(fmt::format("preload({})", schedule.preload));
   if (schedule.folds) parts.emplace_back("fold");
   if (schedule.fast_math) parts.emplace_back("fast-math");
   return parts.empty() ? "seq" : fmt::format("{}", fmt::join(parts, "; "));

@@ -44,6 +44,7 @@ struct Schedule {
   int resident = 0;        ///< Registers are capped so that a multiprocessor holds this many gangs; 0 leaves it open.
   bool folds = false;      ///< The launch's sizes and the alignment of its arrays are compiled in.
   int combine = 0;         ///< A gang gathers its atomic updates of the first so many elements of an array.
+  int preload = 0;         ///< So many loads at a time move up past the stores that miss them.
   bool fast_math = false;  ///< The user has allowed arithmetic that is not IEEE.
 
   bool operator==(const Schedule&) const = default;

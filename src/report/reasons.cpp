@@ -218,8 +218,8 @@ class Explainer {
     const std::int64_t old_gangs = change_.before.gangs;
     if (gangs == old_gangs) return;
     if (gangs == 0) {
-      say("Every tile gets a gang of its own, where {} gangs took them in turn, so the device balances the work.",
-          old_gangs);
+      say("Every tile gets a gang of its own, where {} took them in turn, so the device balances the work.",
+          old_gangs == 1 ? "one gang" : fmt::format("{} gangs", old_gangs));
     } else if (old_gangs == 0 || gangs < old_gangs) {
       say("Only {} gangs are started, and take the tiles in turn, so the cost of starting and ending one is paid less "
           "often.",
@@ -232,6 +232,12 @@ class Explainer {
   void explain_compilation() {
     if (change_.after.combine > change_.before.combine) {
       say("A gang gathers its atomic updates in shared memory and passes them on once, so far fewer collide.");
+    }
+    if (change_.after.preload > change_.before.preload) {
+      say("A thread makes up to {} loads at once, ahead of the stores that do not touch them, so it waits for memory "
+          "far "
+          "less often.",
+          change_.after.preload);
     }
     if (change_.after.fast_math && !change_.before.fast_math) {
       say("Fast math, which was asked for, puts quick approximations in place of division and the math functions.");

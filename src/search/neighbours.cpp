@@ -5,6 +5,7 @@ namespace {
 
 constexpr int kMostUnrolling = 32;
 constexpr int kMostWork = 64;
+constexpr int kFirstPreload = 32;
 
 /// One size of one axis.
 struct Knob {
@@ -72,6 +73,12 @@ std::vector<ir::Schedule> neighbours_of(const ir::Schedule& schedule) {
     }
   }
   neighbours.emplace_back(schedule).folds = !schedule.folds;
+  if (schedule.preload == 0) {
+    neighbours.emplace_back(schedule).preload = kFirstPreload;
+  } else {
+    for (const int loads : {schedule.preload * 2, schedule.preload / 2, 0})
+      neighbours.emplace_back(schedule).preload = loads;
+  }
   for (const int resident : {schedule.resident * 2, schedule.resident + 1, schedule.resident - 1}) {
     if (resident >= 0 && resident != schedule.resident) neighbours.emplace_back(schedule).resident = resident;
   }

@@ -44,6 +44,8 @@ class Drawer {
     if (has_gangs && chance(0.3)) split_a_reduction();
     if (is_gpu() && chance(0.15)) schedule_.resident = pick({1, 2, 3, 4, 8});
     schedule_.folds = chance(0.75);
+    if (const int loads = model_.loads_to_gather(); loads > 0 && chance(0.6))
+      schedule_.preload = std::min(static_cast<int>(std::bit_ceil<unsigned>(loads)), pick({16, 32, 32, 64, 64, 128}));
     return schedule_;
   }
 
@@ -202,10 +204,10 @@ std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
       }
     }
   }
-  features.insert(
-      features.end(),
-      {threads, work, schedule.folds ? 1.0 : 0, std::log2(1 + schedule.resident), std::log2(1 + schedule.combine),
-       schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
+  features.insert(features.end(),
+                  {threads, work, schedule.folds ? 1.0 : 0, std::log2(1 + schedule.resident),
+                   std::log2(1 + schedule.combine), std::log2(1 + schedule.preload),
+                   schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
   return features;
 }
 

@@ -129,6 +129,7 @@ std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
 
 std::optional<double> Trials::predict(const ir::Schedule& schedule) const {
   if (codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
+  if (schedule.preload > 0 && model_.loads_to_gather() == 0) return std::nullopt;
   return model_.predict(schedule).count();
 }
 

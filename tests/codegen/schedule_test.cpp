@@ -168,6 +168,22 @@ TEST(Combine, LeavesAnArrayWhoseValuesTheKernelSees) {
   EXPECT_FALSE(combines("#pragma acc atomic\nx[i & 15] += x[16];"));
 }
 
+TEST(Preload, PassesOnlyTheStoresThatMiss) {
+  const auto loads_before_the_stores = [](const std::string& statements) {
+    const std::string text =
+        Scheduled(
+            "int n = (int)x[0];\nfloat (*v)[n][n] = (void *)a;\n#pragma acc parallel loop present(v)\n"
+            "for (int i = 1; i < 9; i++) {\nint j = n / 2, k = i % 3;\n" +
+            statements + "}")
+            .cuda("0 gang vector(64); preload(2)");
+    return count(text.substr(0, text.find("] = ")), "= v[");
+  };
+  EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; v[2][j][i] = v[0][j][i + 1] + v[1][j - 1][i];"), 2);
+  EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; j++; v[2][j][i] = v[0][j][i];"), 1);
+  EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; v[2][j][i] = v[0][k][i] + v[0][j][i];"), 0);
+  EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; v[4][j][i] = v[1][j][i] + v[2][j][i] + v[3][j][i];"), 2);
+}
+
 TEST(CudaText, KeepsNamesAndLinesAndAvoidsKeywords) {
   const std::string text = Scheduled(
                                "#pragma acc parallel loop\nfor (int row = 0; row < N; row++) {\nfloat new = x[row], "

@@ -83,7 +83,7 @@ TEST(TripCount, CountsDownwardAndInclusiveLoops) {
 TEST(ScheduleText, ReadsWhatTheDatabaseStores) {
   for (const char* text : {"seq", "0 gang worker(4) work(2), 1*2 gang vector(64); 3 unroll(4); gangs(264)",
                            "0 gang vector(16) work(8) width(4); 1 stage(16); resident(2); fold",
-                           "0 gang work(8) march; 1 vector(32) split(4); combine(256); fold; fast-math"})
+                           "0 gang work(8) march; 1 vector(32) split(4); combine(256); preload(32); fold; fast-math"})
     EXPECT_EQ(to_string(parse_schedule(text)), text);
   for (const char* text : {"", "0 gang vector(", "0 vector(-1)", "0 vector(99999999999)", "0; "})
     EXPECT_THROW(parse_schedule(text), UserError) << text;

@@ -121,6 +121,7 @@ LoweredKernel lower(const Kernel& kernel, const ir::Schedule& schedule, const Fa
   receive_parameters(lowering, reduces_over_gangs, before, stores);
   if (const auto loop = options.sampled ? sampled_loop(kernel) : std::nullopt) restrict_to_sample(lowering, *loop);
   ir::Block body = std::exchange(lowering.out.code.body, {});
+  preload(lowering, schedule.preload, body);
   if (found.has_redundant_gangs) name_gangs(lowering, body);
   carry_neighbours(lowering, body);
   line_up_triangles(lowering, body);

@@ -107,6 +107,9 @@ void inline_subscripts(ir::Block& body);
 /// Lets an interleaved body read from shared memory what the schedule stages.
 void stage_operands(Lowering& lowering, ir::Block& body, const std::vector<TileAxis>& axes);
 
+/// Moves loads up past the stores that miss them, `at_once` at a time. `body` must be as it was analysed.
+void preload(Lowering& lowering, int at_once, ir::Block& body);
+
 /// Lets the loops that march keep in variables what their next iteration would load again.
 void carry_neighbours(Lowering& lowering, ir::Block& body);
 /// Removes the declarations of these variables, at any depth, and gives them.

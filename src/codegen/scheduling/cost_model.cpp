@@ -116,8 +116,8 @@ struct Thread {
   double spilling = 1;  ///< How far what it must keep exceeds its registers.
 };
 
-Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, const ir::Schedule& schedule,
-                 double threads) {
+Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, const std::vector<Waits>& waits,
+                 const ir::Schedule& schedule, double threads) {
   constexpr double kFewestRegisters = 28;
   constexpr double kMostRegisters = 255;
   const double limit = std::min(kMostRegisters, kRegistersPerProcessor / (threads * std::max(schedule.resident, 1)));
@@ -136,17 +136,22 @@ Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, c
     const bool is_inner =
         loop.parent != analysis::kNoLoop && steps > spread.steps[loop.parent] && spread.steps[loop.parent] > 0;
     const double each = is_inner ? 1.5 * std::max<double>(1, loop.header.reductions.size()) : std::sqrt(sharable);
-    const double wanted = kFewestRegisters + interleaved * each;
+    double pauses = 1 + waits[id].after_stores;
+    double wanted = kFewestRegisters + interleaved * each;
+    if (schedule.preload > 0 && pauses > 1) {
+      pauses = std::min(pauses, std::ceil(waits[id].loads / schedule.preload));
+      wanted += 2 * interleaved * std::min<double>(schedule.preload, waits[id].loads);
+    }
     if (is_inner) thread.spilling = std::max(thread.spilling, wanted / limit);
     thread.registers = std::max(thread.registers, std::min(wanted, limit));
     if (load.waits_in[id])
-      thread.chain += std::ceil(steps / spread.ahead[id]) * kLoadLatency * std::max(1.0, wanted / limit);
+      thread.chain += std::ceil(steps / spread.ahead[id]) * pauses * kLoadLatency * std::max(1.0, wanted / limit);
   }
   return thread;
 }
 
-double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const Contention& contention,
-                  const ir::Schedule& schedule) {
+double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const std::vector<Waits>& waits,
+                  const Contention& contention, const ir::Schedule& schedule) {
   const Target& target = tree.situation.target;
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, target);
   const Spread spread = spread_of(tree, layout);
@@ -156,7 +161,7 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
             .folds = schedule.folds};
   for (const Stream& stream : streams) add_stream(tree, spread, stream, warps, load);
 
-  const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, schedule, warps * kWarp);
+  const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, waits, schedule, warps * kWarp);
   const double resident = std::clamp(std::floor(std::min(target.max_threads_per_processor / (warps * kWarp),
                                                          kRegistersPerProcessor / (warps * kWarp * registers))),
                                      1.0, static_cast<double>(kMostGangsPerProcessor));
@@ -228,9 +233,15 @@ double cpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
 
 Microseconds CostModel::predict(const ir::Schedule& schedule) const {
   const bool is_gpu = tree_.situation.target.kind == TargetKind::Cuda;
-  return Microseconds((is_gpu ? gpu_cycles(tree_, streams_, contention_, schedule)
+  return Microseconds((is_gpu ? gpu_cycles(tree_, streams_, waits_, contention_, schedule)
                               : cpu_cycles(tree_, streams_, contention_, schedule)) /
                       kCyclesPerMicrosecond);
+}
+
+int CostModel::loads_to_gather() const {
+  double most = 0;
+  for (const Waits& waits : waits_) most = std::max(most, waits.after_stores > 0 ? waits.loads : 0);
+  return tree_.situation.target.kind == TargetKind::Cuda ? static_cast<int>(most) : 0;
 }
 
 bool CostModel::reads_again_along(int loop) const {

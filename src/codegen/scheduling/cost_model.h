@@ -11,13 +11,16 @@ namespace acctune::codegen {
 class CostModel {
  public:
   explicit CostModel(const LoopTree& tree)
-      : tree_(tree), streams_(find_streams(tree)), contention_(find_contention(tree)) {}
+      : tree_(tree), streams_(find_streams(tree)), waits_(find_waits(tree)), contention_(find_contention(tree)) {}
 
   /// The schedule must be legal.
   Microseconds predict(const ir::Schedule& schedule) const;
 
   /// Of these loops, the one along which neighbouring lanes touch the least memory; the last among equals.
   int best_for_lanes(const std::vector<int>& loops) const;
+
+  /// The most loads of one iteration that `preload` could make at once; 0 if none has to wait for a store.
+  int loads_to_gather() const;
 
   /// Whether a stencil reads, in one iteration of the loop, what it read in the one before.
   bool reads_again_along(int loop) const;
@@ -29,6 +32,7 @@ class CostModel {
  private:
   const LoopTree& tree_;
   std::vector<Stream> streams_;
+  std::vector<Waits> waits_;
   Contention contention_;
 };
 

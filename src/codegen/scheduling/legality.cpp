@@ -16,6 +16,7 @@ constexpr int kLargestFactor = 1024;
 constexpr std::int64_t kLargestTile = 1 << 20;
 constexpr int kLargestUnroll = 64;
 constexpr int kLargestWindow = 8192;
+constexpr int kMostPreloads = 128;
 constexpr double kMostSplitParts = 1 << 20;
 
 Problem check_numbers(const ir::Axis& axis) {
@@ -98,6 +99,7 @@ std::optional<std::string> why_illegal(const Situation& situation, const ir::Sch
     }
   }
   if (schedule.combine < 0 || schedule.combine > kLargestWindow) return "too many elements are combined";
+  if (schedule.preload < 0 || schedule.preload > kMostPreloads) return "too many loads are made at once";
   constexpr int kMostResident = 16;
   if (schedule.resident < 0 ||
       schedule.resident > std::min(kMostResident, situation.target.max_threads_per_processor / layout.threads)) {

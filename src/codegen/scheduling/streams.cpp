@@ -132,4 +132,24 @@ double Stream::footprint(const std::vector<double>& extents, double granule, boo
 
 std::vector<Stream> find_streams(const LoopTree& tree) { return Finder(tree).run(); }
 
+std::vector<Waits> find_waits(const LoopTree& tree) {
+  const std::vector<analysis::Access>& accesses = tree.situation.kernel.analysis->map.accesses;
+  std::set<analysis::Root> written;
+  for (const analysis::Access& access : accesses)
+    if (access.writes) written.insert(access.root);
+  std::vector<Waits> waits(tree.loops.size());
+  std::set<int> after_a_store;
+  std::set<std::tuple<int, analysis::Root, analysis::Polynomial>> met;
+  for (const analysis::Access& access : accesses) {
+    if (access.loop == analysis::kNoLoop || access.root.kind != analysis::Root::Kind::Parameter || access.is_atomic)
+      continue;
+    const bool is_new = met.emplace(access.loop, access.root, access.offset).second;
+    if (access.writes) after_a_store.insert(access.loop);
+    if (access.writes || !is_new) continue;
+    ++waits[access.loop].loads;
+    if (written.contains(access.root) && after_a_store.erase(access.loop) > 0) ++waits[access.loop].after_stores;
+  }
+  return waits;
+}
+
 }  // namespace acctune::codegen

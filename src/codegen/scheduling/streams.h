@@ -30,4 +30,13 @@ struct Stream {
 
 std::vector<Stream> find_streams(const LoopTree& tree);
 
+/// What one iteration of a loop waits for, its inner loops aside.
+struct Waits {
+  double loads = 0;         ///< Distinct ones.
+  double after_stores = 0;  ///< How often the first load of an element of a written array follows a store.
+};
+
+/// By loop id.
+std::vector<Waits> find_waits(const LoopTree& tree);
+
 }  // namespace acctune::codegen

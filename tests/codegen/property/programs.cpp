@@ -44,7 +44,9 @@ class Writer {
  private:
   /// Code that one of the transformations is made for.
   std::string pattern() {
-    switch (dice_.below(6)) {
+    switch (dice_.below(8)) {
+      case 6:
+      case 7: return components();
       case 0:
       case 1: return stencil();
       case 2: return transposition();
@@ -112,6 +114,28 @@ class Writer {
     }
     if (dice_.chance(40)) text += header(3, false) + " sum = sum % 999 * 2 + grid[at + k] - grid[at + k + 1];\n";
     return text + "u2[i * 48 + j] += sum;\n}\n";
+  }
+
+  /// Loads and stores in turn, of elements that are the same, apart, or either by the values of the launch.
+  std::string components() {
+    std::string text = two_loops() +
+                       " {\nint at = (i * 48 + j) * 12;\nlong *own = u3 + at;\nconst int side = 6 + p / 64;\nlong "
+                       "(*cube)[2][side] = (void *)u3;\n";
+    const auto element = [&] {
+      if (dice_.chance(30))
+        return fmt::format("cube[i * 48 + j][{}][{}]", dice_.pick({"0", "1", "p & 1"}),
+                           dice_.pick({"0", "1", "2", "side - 1"}));
+      const std::string index = dice_.pick({"0", "1", "2", "p", "p / 2", "p / 2 + 1", "(in[j] & 3)", "(v3[at] & 3)"});
+      return dice_.pick<std::string>({"u3[at + ", "u3[at + ", "v3[at + ", "own["}) + index + "]";
+    };
+    for (int count = 3 + dice_.below(6); count > 0; --count) {
+      const std::string target = element();
+      const std::string first = element();
+      const std::string second = element();
+      text += fmt::format("{} = ({} * 3 + {} + 1) & 63;\n", target, first, second);
+      text += dice_.pick({"", "", "", "", "own = v3 + at;\n", "if (j & 1) u3[at + 1] = 7;\n"});
+    }
+    return text + "}\n";
   }
 
   std::string transposition() {

@@ -83,7 +83,8 @@ std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, 
     ir::Schedule schedule{.gangs = dice.pick({0, 0, 1, 3}),
                           .resident = dice.pick({0, 0, 1}),
                           .folds = dice.chance(40),
-                          .combine = dice.pick({0, 2, 64})};
+                          .combine = dice.pick({0, 2, 64}),
+                          .preload = dice.pick({0, 2, 32})};
     add_nests(tree, analysis::kNoLoop, dice, schedule);
     for (const codegen::LoopAnalysis& loop : tree.loops) {
       try_to(situation, schedule, [&](ir::Schedule& changed) {

@@ -41,12 +41,14 @@ Microseconds time_of(const Groups& groups, const KernelId& kernel) {
   return time;
 }
 
-/// Host loops that have become regions shift the numbers of those after them, so kernels are matched in order, by hash.
+/// A placement's new regions, and files that had no directive, shift the numbers of those after them. So kernels are
+/// matched in order, by hash.
 Groups renumbered(const Groups& rewritten, const Groups& untuned) {
   Groups matched;
   for (const auto& [id, group] : rewritten) {
     const auto same = std::ranges::find_if(untuned, [&](const auto& other) {
       runtime::GroupId moved = id;
+      moved.kernel.module = other.first.kernel.module;
       moved.kernel.region = other.first.kernel.region;
       return moved == other.first && other.second.hash == group.hash && !matched.contains(moved);
     });
@@ -129,8 +131,13 @@ class Confirmer {
     return (finding.*contender.choice).schedule != finding.baseline.schedule;
   }
 
+  /// A program that is not rebuilt runs the directives' schedules alone.
+  bool runs_placement(const Contender& contender) const {
+    return contender.is_placed && (&contender == &database_ || plan_.rebuild);
+  }
+
   bool changes_anything(const Contender& contender) const {
-    return contender.is_placed ||
+    return runs_placement(contender) ||
            std::ranges::any_of(findings_, [&](const Finding& finding) { return is_changed(finding, contender); });
   }
 
@@ -154,7 +161,8 @@ class Confirmer {
 
   /// Returns whether it had one.
   bool drop_placement(Contender& contender, const std::string& why) {
-    if (!std::exchange(contender.is_placed, false)) return false;
+    if (!runs_placement(contender)) return false;
+    contender.is_placed = false;
     result_.notes.push_back(fmt::format("The data placement was dropped: {}, {}", contender.version.name, why));
     contender.is_ready = false;
     return true;
@@ -220,7 +228,7 @@ class Confirmer {
 
   void build_directives() {
     const std::vector<ir::DirectiveEdits> edits = edits_of(findings_);
-    directives_.is_untuned = edits.empty() && !(directives_.is_placed && plan_.rebuild);
+    directives_.is_untuned = edits.empty() && !runs_placement(directives_);
     if (directives_.is_untuned) return;
     if (!plan_.rebuild) {
       directives_.version = {directives_.version.name, plan_.untuned.executable, plan_.scratch / "standard.db"};

@@ -299,10 +299,11 @@ class KernelSearch {
     const size_t first_count = trials_->count();
     const Stopwatch watch;
     Deadline next_saving(0s);
-    // However short the budget, the first schedule is given a moment.
+    // However short the budget, the first schedules are given a moment. On a GPU they compile side by side.
+    const size_t fewest = problem_.is_on_gpu() ? std::min(kFirstProposals, compiler_.width()) : 1;
     const auto has_time = [&] {
       return deadline_.left() > time_for_finals(settings_, *trials_, allowed_) ||
-             (trials_->count() == first_count && watch.elapsed() < kFirstTrialTime);
+             (trials_->count() < first_count + fewest && watch.elapsed() < kFirstTrialTime);
     };
     bool is_spent = false;
     while (!is_spent && has_time()) {

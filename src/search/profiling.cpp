@@ -23,9 +23,9 @@ void require_launches(const ProgramRun& run, const Version& version) {
   if (run.profile && !run.profile->groups.empty()) return;
   if (const std::string bytes = read_file(version.executable);
       !run.profile && bytes.starts_with(ELFMAG) && bytes.find("libacctune.so") == std::string::npos) {
-    throw UserError(
-        fmt::format("{} launched no kernel: it was not built with acctune", version.executable.filename().string()),
-        "Build it with acctune-cc, acctune-c++ or acctune-fc as its compiler.");
+    throw UserError(fmt::format("{} launched no kernel: it has no OpenACC directive, or was not built with acctune",
+                                version.executable.filename().string()),
+                    "Build it with acctune-cc, acctune-c++ or acctune-fc as its compiler.");
   }
   throw UserError(
       fmt::format("{} launched no kernel, so there is nothing to tune", version.executable.filename().string()),

@@ -39,8 +39,9 @@ void Workshop::find_limits() {
   const std::string probes = probe_source(device_.target);
   const std::optional<std::string> stored = has_doubted_ ? std::nullopt : cache.find(probes);
   Reply reply = stored ? decode_reply(*stored)
-                       : stations_.front().worker.ask(MeasureLimits{device_.kind, device_.number, comparer_},
-                                                      std::chrono::minutes(1));
+                       : stations_.front().worker.ask(
+                             MeasureLimits{device_.kind, device_.number, device_.target.processors, comparer_},
+                             std::chrono::minutes(1));
   if (reply.verdict != database::Verdict::Verified) {
     listener_.log("the device's limits could not be measured: " + reply.detail);
     return;

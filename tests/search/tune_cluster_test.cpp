@@ -53,6 +53,13 @@ int main(void) {
   EXPECT_THAT(report.compared, Each(Not(HasSubstr("exit status"))));
 }
 
+TEST(TuneLauncher, AProgramThatIsBoundToOneProcessorIsReplayedOnOne) {
+  const TunedProgram program(kRowSums, "multicore", 2);
+  ASSERT_TRUE(succeeded(program.tune({"--launcher", "env OMP_NUM_THREADS=1", "a.c"})));
+  EXPECT_THAT(program.report().device, HasSubstr("1 thread"));
+  EXPECT_EQ(program.report().regions.at(0).trials, 2);
+}
+
 TEST(TuneSpread, EveryGpuOfTheNodeMeasures) {
   const TunedProgram program(kRowSums, "nvidia", 6);
   ASSERT_TRUE(succeeded(program.tune({"--device", "nvidia:all", "a.c"}, {{"STAND_IN_DEVICES", "2"}})));

@@ -1,5 +1,4 @@
 // The tune command when variants, the program or the command line are at fault.
-#include "ir/schedule.h"
 #include "search/tuned_program.h"
 
 namespace acctune::test {
@@ -18,16 +17,15 @@ std::string with_main(const std::string& body) {
 
 constexpr const char* kKernel = "#pragma acc parallel loop copy(a)\nfor (int i = 0; i < 300; i++) a[i] = i;\n";
 
-/// Stores schedules with these gang sizes as winners at other shapes, which a search tries first.
-void plant_warm_starts(const TunedProgram& program, std::initializer_list<int> lanes) {
+/// Stores schedules as winners at other shapes, which a search tries first.
+void plant_warm_starts(const TunedProgram& program, const Words& schedules) {
   ASSERT_TRUE(succeeded(program.tune({"--db", "first.db", "a.c"})));
   database::Winner winner =
       database::Database(program.path("first.db"), database::Database::IfMissing::Fail).winners().at(0);
   const database::Database planted(program.path("acctune.db"), database::Database::IfMissing::Create);
-  for (const int count : lanes) {
+  for (const std::string& schedule : schedules) {
     winner.key.shape[0] += 1;
-    winner.schedule = winner.standard_schedule =
-        ir::to_string(ir::Schedule{{{{{.loops = {0}, .gang = true, .lanes = count}}}}});
+    winner.schedule = winner.standard_schedule = schedule;
     planted.add_winner(winner);
   }
 }
@@ -36,7 +34,7 @@ TEST(TuneFaults, VariantsThatFailAreRecordedAndSkipped) {
   const TunedProgram program(with_main("#pragma acc parallel loop vector_length(32) copy(a)\n"
                                        "for (int i = 0; i < 300; i++) a[i] = i;\nprintf(\"%d\", a[299]);"),
                              "nvidia", 1);
-  plant_warm_starts(program, {96, 160, 224, 288});
+  plant_warm_starts(program, {"0 gang vector(96)", "0 gang vector(160)", "0 gang vector(224)", "0 gang vector(288)"});
   program.configure(8);
   ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_CRASH", "threads=96"},
                                                {"STAND_IN_HANG", "threads=160"},
@@ -56,13 +54,27 @@ TEST(TuneFaults, VariantsThatFailAreRecordedAndSkipped) {
   EXPECT_TRUE(program.report().verified);
 }
 
+TEST(TuneFaults, VariantsThatSpillOrRepeatAnotherAreNotRun) {
+  const TunedProgram program(
+      with_main("#pragma acc parallel loop vector_length(32) copy(a)\nfor (int i = 0; i < 300; i++) a[i] = i;"),
+      "nvidia", 1);
+  // No launch has so many tiles, so both limits on the gangs come to the same.
+  plant_warm_starts(program, {"0 gang vector(96)", "0 gang vector(160); gangs(900)", "0 gang vector(160); gangs(901)"});
+  program.configure(4);
+  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_SPILL", "threads=96"}, {"STAND_IN_CRASH", "threads=96"}})));
+  EXPECT_THAT(program.trials(), Contains(testing::Field(&Trial::verdict, Verdict::Spilled)));
+  EXPECT_THAT(program.trials(),
+              Contains(testing::Field(&Trial::detail, HasSubstr("the same launch as '0 gang vector(160)"))));
+  EXPECT_EQ(program.report().regions.at(0).failed_trials, 0);
+}
+
 TEST(TuneFaults, AVariantThatFindsNoMemoryIsSkipped) {
   const TunedProgram program(
       with_main("const int n = 20000 + (getchar() > 0); int *own = malloc(n * sizeof *own);\n"
                 "#pragma acc parallel loop gang num_gangs(2) vector_length(1) private(own[0:n]) copy(a)\n"
                 "for (int i = 0; i < 300; i++) { own[i] = i; own[0] = 1; a[i] = own[i + a[i]]; }"),
       "nvidia", 1);
-  plant_warm_starts(program, {512});
+  plant_warm_starts(program, {"0 gang vector(512)"});
   ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "20000000"}})));
   EXPECT_THAT(program.trials(), Contains(AllOf(testing::Field(&Trial::verdict, Verdict::NotCompiled),
                                                testing::Field(&Trial::detail, HasSubstr("memory")))));

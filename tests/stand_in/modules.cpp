@@ -136,8 +136,10 @@ Result cuModuleGetFunction(Handle* function, Handle handle, const char* name) {
   });
 }
 
-Result cuFuncGetAttribute(int* value, int, Handle) {
-  *value = 0;
+Result cuFuncGetAttribute(int* value, int which, Handle handle) {
+  constexpr int kLocalBytes = 3;
+  const Kernel& kernel = *static_cast<const Function*>(handle)->kernel;
+  *value = which == kLocalBytes && selects("STAND_IN_SPILL", kernel.text, kernel.max_threads) ? 4096 : 0;
   return kSuccess;
 }
 

@@ -173,7 +173,7 @@ class Searcher {
   bool can_be_spared(size_t index) const {
     const auto was_run = [](const PlacementCandidate& plan) { return !plan.times.empty(); };
     const auto gains = [&](const PlacementCandidate& plan) { return was_run(plan) && is_a_gain(plan); };
-    return std::ranges::any_of(result_.candidates, gains) ||
+    return has_timed_out_ || std::ranges::any_of(result_.candidates, gains) ||
            (index > 1 && std::ranges::any_of(result_.candidates, was_run));
   }
 
@@ -192,7 +192,13 @@ class Searcher {
                           scratch_ / fmt::format("placement-{}.db", index)};
     if (candidate.times.empty()) database::write_winners(version.database, {&candidate.record, 1});
     const ProgramRun run = runner_.run(version, {}, 20s + 3 * untuned_wall_);
-    if (run.outcome.timed_out) return false;
+    if (run.outcome.timed_out) {
+      // Its kin would most likely take as long.
+      has_timed_out_ = true;
+      result_.notes.push_back(
+          fmt::format("The placement \"{}\" was dropped: it was far slower", candidate.record.schedule));
+      return false;
+    }
     std::optional<std::string> difference =
         run.profile ? expected_.judge(run.outcome).difference : "it failed with " + describe_failure(run.outcome);
     while (difference && run.profile && expected_.runs() < kRunsToLearnNoise) {
@@ -267,6 +273,7 @@ class Searcher {
   ExpectedOutcome expected_{settings_.output_tolerance, source_names(analysis_)};
   std::vector<Microseconds> untuned_times_;
   Microseconds untuned_wall_{};
+  bool has_timed_out_ = false;
   PlacementSearch result_;
 };
 

@@ -6,7 +6,7 @@ namespace acctune::search {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, schedule, binary)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compile, source, target, fast_math, file, entries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureLimits, kind, device, probes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasureLimits, kind, device, processors, probes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Open, profile, group, baseline, comparer, device, fast_math_tolerance, cold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckSequential, sequential, sampled, allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measure, variant, rival)

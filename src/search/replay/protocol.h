@@ -30,6 +30,7 @@ struct Compile {
 struct MeasureLimits {
   runtime::DeviceKind kind{};
   int device = 0;
+  int processors = 0;
   std::string probes;  ///< The file that holds probe_source(), compiled.
 };
 

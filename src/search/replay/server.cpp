@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "runtime/device/devices.h"
+#include "runtime/device/thread_team.h"
 #include "runtime/jit/compiler.h"
 #include "search/replay/machine_code.h"
 #include "search/replay/replayer.h"
@@ -51,13 +52,19 @@ class Server {
   }
 
  private:
-  runtime::Device& device(runtime::DeviceKind kind, int number) {
-    if (!device_) device_ = runtime::open_device(kind, number);
+  runtime::Device& device(runtime::DeviceKind kind, int number, int processors) {
+    if (device_) return *device_;
+    // A launcher may have bound the program to fewer processors than this process has.
+    if (kind == runtime::DeviceKind::Multicore && processors < runtime::usable_processors())
+      ::setenv("OMP_NUM_THREADS", std::to_string(processors).c_str(),
+               1);  // NOLINT(concurrency-mt-unsafe): no thread yet.
+    device_ = runtime::open_device(kind, number);
     return *device_;
   }
 
   Reply probe(const MeasureLimits& request) {
-    return {.limits = measure_limits(device(request.kind, request.device), read_file(request.probes))};
+    return {.limits =
+                measure_limits(device(request.kind, request.device, request.processors), read_file(request.probes))};
   }
 
   Reply load(const Open& open) {
@@ -67,7 +74,8 @@ class Server {
       modules_ = modules_of(profile_);
       profile_file_ = open.profile;
     }
-    if (const database::DeviceKey& own = device(profile_.device.kind, open.device).info().key;
+    if (const database::DeviceKey& own =
+            device(profile_.device.kind, open.device, profile_.device.target.processors).info().key;
         own != profile_.device.key) {
       throw UserError("the device is " + own.name + ", but the program ran on " + profile_.device.key.name);
     }

@@ -243,6 +243,7 @@ class Mapper {
                      map_.storage_scopes[s.variable] = loop_;
                    },
                    [&](const ir::Assign& s) { values_[s.variable] = value_of(s.value); },
+                   [&](const ir::Goto& s) { jumped_from_.try_emplace(s.label, assigned_.size()); },
                    [&](const ir::Store& s) {
                      value_of(s.value);
                      touch(s.address, s.value->type, true);
@@ -258,12 +259,19 @@ class Mapper {
                    [&](const ir::If& s) { branch(s, stmt); },
                    [&](const ir::Loop& s) { loop(s, stmt); },
                    [&](const ir::While& s) { repeat(s, stmt); },
-                   [&](const ir::Label&) {
-                     for (const VariableId id : reassigned_) values_[id] = arbitrary();
-                   },
+                   [&](const ir::Label& s) { arrive_at(s); },
                    [&](const auto&) { evaluate_operands(); },
                },
                stmt.node);
+    if (const auto id = has_labels_ ? ir::assigned_by(stmt) : std::nullopt) assigned_.push_back(*id);
+  }
+
+  /// An assignment that a jump passes by leaves the value of an earlier turn.
+  void arrive_at(const ir::Label& label) {
+    ir::VariableSet unsure = reassigned_;
+    if (const auto jump = jumped_from_.find(label.id); jump != jumped_from_.end())
+      unsure.insert(assigned_.begin() + static_cast<std::ptrdiff_t>(jump->second), assigned_.end());
+    for (const VariableId id : unsure) values_[id] = arbitrary();
   }
 
   void copy(const ir::Copy& copy) {
@@ -397,6 +405,8 @@ class Mapper {
   bool stores_anything_ = false;
   int loop_ = kNoLoop;
   bool has_labels_ = false;
+  std::vector<VariableId> assigned_;   ///< So far, in order.
+  std::map<int, size_t> jumped_from_;  ///< By label: how many of those came before the first jump to it.
   Guarding guarding_ = Guarding::None;
   GuardPointer guard_;
   std::vector<Polynomial> zeros_;

@@ -27,6 +27,13 @@ ir::Expr launch_value_of(const ir::Expr& expr, const std::vector<Symbolic>& oper
   return ir::count_nodes(value) <= kMostLaunchNodes ? value : ir::Expr();
 }
 
+/// Polynomials wrap at 64 bits, and signed arithmetic must not.
+bool may_wrap(const ir::Expr& expr) {
+  if (expr.is(Op::Constant)) return false;
+  const bool is_cut = expr.is(Op::Cast) && ir::size_of(expr[0]->type) >= 4;
+  return expr->type == ir::Type::UInt32 || (expr->type == ir::Type::Int32 && is_cut);
+}
+
 }  // namespace
 
 Polynomial Algebra::add(Atom atom) {
@@ -122,17 +129,26 @@ void Algebra::bound(const ir::Expr& expr, const std::vector<Polynomial>& operand
 
 Symbolic Algebra::compute(const ir::Expr& expr, const std::vector<Symbolic>& operands) {
   Symbolic result{.launch_value = launch_value_of(expr, operands)};
+  const auto opaque = [&] {
+    std::vector<Polynomial> values;
+    values.reserve(operands.size());
+    for (const Symbolic& operand : operands) values.push_back(operand.wrapped.value_or(operand.number));
+    const ir::Type from = expr->operands.empty() ? expr->type : expr[0]->type;
+    return function_of(static_cast<int>(expr->op) << 16 | static_cast<int>(expr->type) << 8 | static_cast<int>(from),
+                       values);
+  };
   if (auto exact = as_polynomial(expr, operands); exact && exact->terms().size() <= kMostTerms) {
     result.number = std::move(*exact);
+    if (may_wrap(expr) ||
+        std::ranges::any_of(operands, [](const Symbolic& operand) { return operand.wrapped.has_value(); }))
+      result.wrapped = opaque();
   } else if (result.launch_value) {
     result.number = at_launch(result.launch_value);
   } else {
     std::vector<Polynomial> numbers;
     numbers.reserve(operands.size());
     for (const Symbolic& operand : operands) numbers.push_back(operand.number);
-    const ir::Type from = expr->operands.empty() ? expr->type : expr[0]->type;
-    result.number = function_of(
-        static_cast<int>(expr->op) << 16 | static_cast<int>(expr->type) << 8 | static_cast<int>(from), numbers);
+    result.number = opaque();
     bound(expr, numbers, map_.atoms[result.number.atoms().front()]);
   }
   return result;

@@ -12,6 +12,8 @@ struct Symbolic {
   ir::Expr launch_value;
   Root root;
   Polynomial row;
+  /// Set if the value may have wrapped, which `number` ignores. It is equal only for values that truly are.
+  std::optional<Polynomial> wrapped;
 };
 
 /// Makes the atoms of an AccessMap, one for each distinct value.

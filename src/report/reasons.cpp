@@ -235,8 +235,7 @@ class Explainer {
     }
     if (change_.after.preload > change_.before.preload) {
       say("A thread makes up to {} loads at once, ahead of the stores that do not touch them, so it waits for memory "
-          "far "
-          "less often.",
+          "far less often.",
           change_.after.preload);
     }
     if (change_.after.fast_math && !change_.before.fast_math) {

@@ -184,6 +184,30 @@ TEST(Preload, PassesOnlyTheStoresThatMiss) {
   EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; v[4][j][i] = v[1][j][i] + v[2][j][i] + v[3][j][i];"), 2);
 }
 
+TEST(Preload, TakesNoLookalikeForTheSameElement) {
+  const auto has_two_loads = [](const std::string& statements) {
+    const std::string text =
+        Scheduled("#pragma acc parallel loop\nfor (unsigned i = 1; i < N; i++) {\nb[i][0] = 0;\n" + statements + "}")
+            .cuda("0 gang vector(64); preload(32)");
+    return count(text, "x[") == 2;
+  };
+  EXPECT_FALSE(has_two_loads("unsigned long h = a[i][0]; b[i][1] = x[h % 7]; b[i][2] = x[h % 7];"));
+  EXPECT_TRUE(
+      has_two_loads("unsigned long h = a[i][0], m = 7; unsigned low = h; b[i][1] = x[h % m]; b[i][2] = x[low % m];"));
+  EXPECT_TRUE(has_two_loads(
+      "unsigned *bits = (unsigned *)a[i]; b[i][1] = x[*bits >> 30]; a[i][0] = 4; b[i][2] = x[*bits >> 30];"));
+  EXPECT_TRUE(
+      has_two_loads("int first, k = 0;\nagain:;\nint now = a[i][k];\nif (k > 0) goto body;\nfirst = now;\n"
+                    "body: b[i][1] += x[now]; b[i][2] += x[first];\nif (++k < 3) goto again;"));
+}
+
+TEST(Preload, PassesNoStoreThatAnUnsignedSubscriptWrapsTo) {
+  const std::string text =
+      Scheduled("#pragma acc parallel loop\nfor (unsigned i = 1; i < N; i++) { x[i - 1] = 5; a[0][i] = x[i + -1]; }")
+          .cuda("0 gang vector(64); preload(32)");
+  EXPECT_LT(text.find("] = "), text.find("= x["));
+}
+
 TEST(CudaText, KeepsNamesAndLinesAndAvoidsKeywords) {
   const std::string text = Scheduled(
                                "#pragma acc parallel loop\nfor (int row = 0; row < N; row++) {\nfloat new = x[row], "

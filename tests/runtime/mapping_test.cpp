@@ -233,6 +233,15 @@ TEST_F(MappingErrors, BadArgumentsNameTheirCause) {
   EXPECT_ERROR(acctune_init(&site, "tpu", 0, 0), "'tpu' is not a device type");
 }
 
+TEST_F(MappingErrors, ACopyOutThatAnOverlappingSectionHoldsBackIsAWarning) {
+  std::vector<int> a = counting(6);
+  const acctune_item first = section(ACCTUNE_COPY, a.data(), 0, 4);
+  const acctune_item second = section(ACCTUNE_COPYIN, a.data(), 2, 4);
+  EXPECT_THAT(errors_of([&] { data({first, second}, [&] { enter_data({second}); }); }),
+              HasSubstr("is not copied to the host, since 'enter data' holds"));
+  exit_data({section(ACCTUNE_DELETE, a.data(), 2, 4)});
+}
+
 TEST_F(MappingErrors, CopyingOutWhatNothingWroteIsAWarning) {
   const std::vector<int> a = counting(4);
   EXPECT_THAT(errors_of([&] { data({whole(ACCTUNE_COPYOUT, a)}, [] {}); }),

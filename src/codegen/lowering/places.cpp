@@ -1,5 +1,7 @@
 #include "codegen/lowering/places.h"
 
+#include <algorithm>
+
 #include "analysis/evaluate.h"
 
 namespace acctune::codegen {
@@ -40,10 +42,10 @@ std::vector<Polynomial> grid_of(const analysis::Access& access) {
   return parts;
 }
 
-/// Offsets wrap, as addresses do.
+/// A subscript of 32 bits may wrap, so offsets are compared as if they did.
 bool begins_inside(const Place& part, const Place& whole) {
-  return static_cast<std::uint64_t>(part.offset) - static_cast<std::uint64_t>(whole.offset) <
-         static_cast<std::uint64_t>(ir::size_of(whole.type));
+  return static_cast<std::uint32_t>(part.offset) - static_cast<std::uint32_t>(whole.offset) <
+         static_cast<std::uint32_t>(ir::size_of(whole.type));
 }
 
 }  // namespace
@@ -57,10 +59,24 @@ Places::Places(const Lowering& lowering) : no_overlap_(lowering.facts.no_overlap
                 .family = families.try_emplace(without_constant(offset), families.size()).first->second,
                 .offset = constant_in(offset),
                 .grid = grids.try_emplace(grid_of(access), grids.size()).first->second};
-    for (const analysis::Index& index : access.indices) place.point.push_back(constant_in(index.value));
+    for (const analysis::Index& index : access.indices)
+      place.point.push_back(static_cast<std::uint32_t>(constant_in(index.value)));
     // One expression may stand in several statements, and mean another element in each.
     if (Place& known = places_.try_emplace(&*access.address, place).first->second; known != place) known = {};
   }
+  if (reads_integers_of_other_stores(lowering.found.map.accesses)) places_.clear();
+}
+
+/// Analysis takes a subscript that is loaded to outlast the stores of other types, which in a union it does not.
+bool Places::reads_integers_of_other_stores(std::span<const analysis::Access> accesses) const {
+  return std::ranges::any_of(accesses, [&](const analysis::Access& read) {
+    if (read.writes || !ir::is_integer(read.type) || read.root.kind == Root::Kind::Local) return false;
+    const Place place = of(read.address, read.type);
+    return std::ranges::any_of(accesses, [&](const analysis::Access& write) {
+      return write.writes && write.type != read.type && write.type != ir::Type::Void &&
+             may_overlap(of(write.address, write.type), place);
+    });
+  });
 }
 
 Place Places::of(const ir::Expr& address, ir::Type type) const {

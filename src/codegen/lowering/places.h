@@ -11,7 +11,7 @@ struct Place {
   size_t family = 0;  ///< Places of one family lie a constant apart.
   std::int64_t offset = 0;
   size_t grid = 0;  ///< Places of one grid, unless it is 0, differ only by constants in the subscripts of one array.
-  std::vector<std::int64_t> point;  ///< Those constants.
+  std::vector<std::uint32_t> point;  ///< Those constants, as unsigned arithmetic may wrap them.
   ir::Type type = ir::Type::Void;
 
   bool operator==(const Place&) const = default;
@@ -26,6 +26,8 @@ class Places {
   bool may_overlap(const Place& first, const Place& second) const;
 
  private:
+  bool reads_integers_of_other_stores(std::span<const analysis::Access> accesses) const;
+
   bool no_overlap_;
   std::map<const ir::Node*, Place> places_;
 };

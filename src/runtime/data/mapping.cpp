@@ -101,6 +101,7 @@ class Entering {
     Claim whole{bytes_item(ACCTUNE_CREATE, pointer_to(range.begin), range.bytes), range};
     whole.item.name = group.front()->item.name;
     Entry& entry = table_.insert(allocate(whole, nullptr));
+    entry.joins_items = is_structured();
     operation_.log.allocated(whole.item, entry);
     if (any([](const Claim* claim) { return has_flag(claim->item, ACCTUNE_ZERO); })) zero(entry);
   }
@@ -263,6 +264,7 @@ void copy_out(Operation& operation, std::span<const Claim> claims) {
   std::map<const Entry*, HostRange> copied;
   for (const Claim& claim : claims) {
     Entry* entry = claim.place.entry;
+    if (entry != nullptr && copies_out(claim.item)) warn_if_held_by_overlap(operation, claim.item, *entry);
     if (entry == nullptr || entry->is_referenced()) continue;
     operation.await_users(*entry);
     if (!copies_out(claim.item) || !claim.place.is_whole || claim.has_row_claims) continue;

@@ -49,6 +49,7 @@ struct Entry {
   int structured = 0;
   int dynamic = 0;
   int dynamic_on_rows = 0;    ///< References that name single rows, and do not keep the packed section present.
+  bool joins_items = false;   ///< A construct made it for items that overlap, none of which is all of it.
   bool is_permanent = false;  ///< From acc_map_data, or global: no count removes it.
 
   Queue* sender = nullptr;            ///< The queue that copied it in when it was made,

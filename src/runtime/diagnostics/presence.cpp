@@ -77,4 +77,13 @@ void warn_if_undefined(const Operation& operation, const Item& item, const Entry
                         to_string(entry.mapped_by)));
 }
 
+void warn_if_held_by_overlap(const Operation& operation, const Item& item, const Entry& entry) {
+  if (!entry.joins_items || entry.structured > 0 || entry.dynamic == 0) return;
+  warn_once(
+      operation.caller.position(),
+      fmt::format("{} is not copied to the host, since 'enter data' holds the copy that it shares", describe(item)),
+      fmt::format("The sections at {} overlap. Name them as one, or copy it with 'update'.",
+                  to_string(entry.mapped_by)));
+}
+
 }  // namespace acctune::runtime

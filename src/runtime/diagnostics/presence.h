@@ -18,4 +18,7 @@ void check_sections(const Operation& operation, std::span<const Item> items);
 /// Warns if the item is about to be copied back though nothing has written to its device copy.
 void warn_if_undefined(const Operation& operation, const Item& item, const Entry& entry);
 
+/// Call when the item, which asks for a copy out, has given up its reference.
+void warn_if_held_by_overlap(const Operation& operation, const Item& item, const Entry& entry);
+
 }  // namespace acctune::runtime

@@ -154,6 +154,7 @@ class Steering {
     return has_run;
   }
 
+  /// The hook then rests, if it would have nothing to do the next time.
   void meet_needs(HookId hook, const HookPlan& action) {
     at(action.step->begin, [&](Operation& operation) {
       operation.may_lag = true;

@@ -56,8 +56,7 @@ class Server {
     if (device_) return *device_;
     // A launcher may have bound the program to fewer processors than this process has.
     if (kind == runtime::DeviceKind::Multicore && processors < runtime::usable_processors())
-      ::setenv("OMP_NUM_THREADS", std::to_string(processors).c_str(),
-               1);  // NOLINT(concurrency-mt-unsafe): no thread yet.
+      ::setenv("OMP_NUM_THREADS", std::to_string(processors).c_str(), 1);
     device_ = runtime::open_device(kind, number);
     return *device_;
   }

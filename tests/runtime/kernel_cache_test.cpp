@@ -66,12 +66,15 @@ TEST_F(Cache, GoesWithoutAFolderThatCannotBeMade) {
 }
 
 TEST_F(Cache, LeavesNothingBehindWhenTheDiskIsFull) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // A fresh process: this one may have given the warning already.
   const auto store_on_full_disk = [&] {
     constexpr rlimit kSmallFiles{4096, 4096};
     std::signal(SIGXFSZ, SIG_IGN);
     ::setrlimit(RLIMIT_FSIZE, &kSmallFiles);
     cache.store("source", std::string(10'000, 'x'));
-    ::_exit(static_cast<int>(files().size()));
+    const size_t left = files().size();
+    fs::remove_all(folder.path());
+    ::_exit(static_cast<int>(left));
   };
   EXPECT_EXIT(store_on_full_disk(), testing::ExitedWithCode(0), "compiled kernels are not kept");
 }

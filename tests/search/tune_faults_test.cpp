@@ -110,8 +110,10 @@ TEST(TuneFaults, ARaceIsNamedAndLeftAlone) {
                 "for (int i = 1; i < 300; i++) a[i] = a[previous[i]] + 1;"));
   ASSERT_TRUE(succeeded(program.tune()));
   const report::Report report = program.report();
-  EXPECT_THAT(report.regions.at(0).notes, Contains(AllOf(HasSubstr("race"), HasSubstr("of 'a'"))));
-  EXPECT_THAT(report.patch, IsEmpty());
+  const report::Region& region = report.regions.at(0);
+  EXPECT_THAT(region.notes, Contains(AllOf(HasSubstr("race"), HasSubstr("of 'a'"))));
+  EXPECT_EQ(region.after_schedule, region.before_schedule);
+  EXPECT_EQ(region.directives_schedule, region.before_schedule);
   EXPECT_FALSE(report.verified);
 }
 

@@ -36,6 +36,10 @@ auto on_every_device(const fs::path& folder) {
                           testing::ValuesIn(programs_in(folder)));
 }
 
+auto on_the_gpu(const fs::path& folder) {
+  return testing::Combine(testing::Values(Device::Gpu), testing::ValuesIn(programs_in(folder)));
+}
+
 using Case = SampleTest;
 
 TEST_P(Case, PrintsTheExpectedOutput) {
@@ -44,14 +48,19 @@ TEST_P(Case, PrintsTheExpectedOutput) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Case, on_every_device("tests/programs/cases"), name_of);
-INSTANTIATE_TEST_SUITE_P(AtFullSize, Case,
-                         testing::Combine(testing::Values(Device::Gpu),
-                                          testing::ValuesIn(programs_in("bench/workloads"))),
-                         name_of);
-INSTANTIATE_TEST_SUITE_P(Large, Case,
-                         testing::Combine(testing::Values(Device::Gpu),
-                                          testing::ValuesIn(programs_in("tests/programs/large"))),
-                         name_of);
+INSTANTIATE_TEST_SUITE_P(AtFullSize, Case, on_the_gpu("bench/workloads"), name_of);
+INSTANTIATE_TEST_SUITE_P(Large, Case, on_the_gpu("tests/programs/large"), name_of);
+
+using SanitizedCase = SampleTest;
+
+TEST_P(SanitizedCase, IsClean) {
+  if (!run({"sh", "-c", "command -v compute-sanitizer"}).succeeded()) GTEST_SKIP() << "compute-sanitizer is missing";
+  ASSERT_TRUE(succeeded(build(*this, source(), "program")));
+  for (const char* tool : {"memcheck", "racecheck", "synccheck"})
+    EXPECT_TRUE(succeeded(run({"compute-sanitizer", "--tool", tool, "--error-exitcode", "1", "./program"}))) << tool;
+}
+
+INSTANTIATE_TEST_SUITE_P(, SanitizedCase, on_the_gpu("tests/programs/cases"), name_of);
 
 using Fault = SampleTest;
 

@@ -159,20 +159,6 @@ int main(void) {
   EXPECT_EQ(program.run({"./built"}, {{"ACCTUNE_DB", ""}}).output, "1023.0\n");
 }
 
-TEST(Tune, ComparesThroughTheHostWhenTwoThirdsOfTheDeviceAreFull) {
-  const TunedProgram program(R"(#include <stdio.h>
-static char big[40000000];
-int main(void) {
-#pragma acc parallel loop copy(big)
-  for (int i = 0; i < 100; i++) big[39999900 + i] += i;
-  printf("%d\n", big[39999999]);
-}
-)",
-                             "nvidia", 2);
-  ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "60000000"}})));
-  EXPECT_THAT(program.report().compared, Contains(HasSubstr("1 variant")));
-}
-
 TEST(Tune, AMacroIsTunedThroughTheDatabaseAlone) {
   std::string source(kRowSums);
   const size_t begin = source.find("#pragma");

@@ -204,17 +204,11 @@ void start_up(benchmark::State& state, bool is_cache_warm, bool calls_acc_init) 
   Command command{.arguments = {build_c_program(folder, kStartingProgram, {"-ldl"})},
                   .environment = {{"ACCTUNE_CACHE", is_cache_warm ? folder.path() / "cache" : ""}}};
   if (calls_acc_init) command.arguments.emplace_back("init");
-  run(command);
-  while (state.KeepRunning()) {
-    const Outcome outcome = run(command);
-    if (!outcome.succeeded()) {
-      state.SkipWithError(outcome.errors.c_str());
-      return;
-    }
+  for_each_run(state, command, [&](const std::string& output) {
     size_t end = 0;
-    state.SetIterationTime(std::stod(outcome.output, &end));
-    state.counters["driver_ms"] = 1e3 * std::stod(outcome.output.substr(end));
-  }
+    state.SetIterationTime(std::stod(output, &end));
+    state.counters["driver_ms"] = 1e3 * std::stod(output.substr(end));
+  });
   label(state);
 }
 

@@ -80,27 +80,20 @@ void compile_without_acctune(benchmark::State& state) {
   }
 }
 
-/// The first run fills the kernel cache.
 void run_program(benchmark::State& state, std::string (*text)(std::int64_t)) {
   const TemporaryFolder folder;
   const Command command{.arguments = {build_c_program(folder, text(state.range(0)))},
                         .environment = {{"ACCTUNE_CACHE", folder.path() / "cache"}}};
-  run(command);
-  while (state.KeepRunning()) {
-    const Outcome outcome = run(command);
-    if (!outcome.succeeded()) {
-      state.SkipWithError(outcome.errors.c_str());
-      return;
-    }
+  for_each_run(state, command, [&](const std::string& output) {
     double seconds = 0;
     double kilobytes = 0;
     std::string device;
-    std::istringstream printed(outcome.output);
+    std::istringstream printed(output);
     std::getline(printed >> seconds >> kilobytes >> std::ws, device);
     state.SetIterationTime(seconds);
     state.counters["MB"] = kilobytes / 1024;
     state.SetLabel(device);
-  }
+  });
 }
 
 [[maybe_unused]] const bool registered = [] {

@@ -107,13 +107,16 @@ TEST(TuneFaults, ARaceIsNamedAndLeftAlone) {
   const TunedProgram program(
       with_main("int previous[300];\nfor (int i = 0; i < 300; i++) previous[i] = i - 1;\n"
                 "#pragma acc parallel loop copy(a) copyin(previous)\n"
-                "for (int i = 1; i < 300; i++) a[i] = a[previous[i]] + 1;"));
+                "for (int i = 1; i < 300; i++) a[i] = a[previous[i]] + 1;\n"
+                // The host reads the result, so placement has no copy to narrow.
+                "for (int i = 0; i < 300; i++) if (a[i] < 0) return 1;"));
   ASSERT_TRUE(succeeded(program.tune()));
   const report::Report report = program.report();
   const report::Region& region = report.regions.at(0);
   EXPECT_THAT(region.notes, Contains(AllOf(HasSubstr("race"), HasSubstr("of 'a'"))));
   EXPECT_EQ(region.after_schedule, region.before_schedule);
   EXPECT_EQ(region.directives_schedule, region.before_schedule);
+  EXPECT_THAT(report.patch, IsEmpty());
   EXPECT_FALSE(report.verified);
 }
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "programs/devices.h"
+#include "search/tuned_program.h"
 
 namespace acctune::test {
 namespace {
@@ -18,25 +19,17 @@ int main(void) {
 }
 )";
 
-/// The number of trials ends the search, and wall time vetoes nothing, so that a busy machine changes no result.
-constexpr std::string_view kSettings = R"(budget = '10m'
-check = { runs = 1, allowed_slowdown = 1e6 }
-search = { pool = 200, finalists = 2, trials = 2 }
-)";
-
 using FullDevice = testing::TestWithParam<Device>;
 
 TEST_P(FullDevice, IsTunedByComparingThroughTheHost) {
   if (!is_available(GetParam())) GTEST_SKIP() << "this machine has no GPU";
   Environment environment = environment_for(GetParam());
   environment["STAND_IN_MEMORY"] = "60000000";
-  const Workspace workspace(environment);
-  workspace.write("a.c", kProgram);
-  workspace.write("acctune.toml", kSettings);
-  ASSERT_TRUE(succeeded(workspace.acctune({"tune", "a.c"})));
-  EXPECT_THAT(workspace.read("acctune-out/report.json"), testing::HasSubstr("1 variant"));
-  ASSERT_TRUE(succeeded(build(workspace, "a.c", "program")));
-  EXPECT_TRUE(prints(workspace, "program", {}, "1 1000", "acctune.db"));
+  const TunedProgram program(kProgram, environment, 2);
+  ASSERT_TRUE(succeeded(program.tune()));
+  EXPECT_THAT(program.report().compared, testing::Contains(testing::HasSubstr("1 variant")));
+  ASSERT_TRUE(succeeded(build(program, "a.c", "program")));
+  EXPECT_TRUE(prints(program, "program", {}, "1 1000", "acctune.db"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, FullDevice, testing::Values(Device::StandIn, Device::Gpu),

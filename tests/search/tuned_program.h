@@ -35,7 +35,9 @@ class TunedProgram : public Workspace {
  public:
   /// The number of trials ends the search, and wall time vetoes nothing, so that a busy machine changes no result.
   explicit TunedProgram(std::string_view source, const std::string& device = "nvidia", int trials = 8)
-      : Workspace({{"ACC_DEVICE_TYPE", device}}) {
+      : TunedProgram(source, Environment{{"ACC_DEVICE_TYPE", device}}, trials) {}
+
+  TunedProgram(std::string_view source, Environment device, int trials) : Workspace(std::move(device)) {
     write("a.c", source);
     configure(trials);
   }

@@ -105,7 +105,7 @@ Words link_flags_in(const Words& flags) {
     const std::string& flag = flags[index];
     if (flag == "--host-compiler") append(found, std::span(flags).subspan(index++, 2));
     if (starts_with_any(flag, {"-fopenmp", "-mp", "-pthread", "-fsanitize=", "-mcmodel=", "-flto", "--coverage",
-                               "-acc=", "-ta="})) {
+                               "-acc=", "-ta=", "--host-compiler="})) {
       found.push_back(flag);
     }
   }

@@ -99,8 +99,8 @@ class Sorter {
     } else if (flag.starts_with("-x")) {
       forced_language_ = value_of(flag, 2);
       if (forced_language_ == "none") forced_language_.clear();
-    } else if (flag == "--host-compiler") {
-      sorted_.host_compiler = value_of(flag, flag.size());
+    } else if (flag == "--host-compiler" || flag.starts_with("--host-compiler=")) {
+      sorted_.host_compiler = value_of(flag, std::string_view("--host-compiler=").size());
     } else if (starts_with_any(flag, {"-Wp,-MD,", "-Wp,-MMD,"})) {
       const size_t comma = flag.find(',', 4);
       append(sorted_.dependency_flags, Words{flag.substr(4, comma - 4), "-MF", flag.substr(comma + 1)});

@@ -208,6 +208,7 @@ TEST_F(Driver, ServesBehindOrInFrontOfAnMpiWrapper) {
   ASSERT_TRUE(succeeded(acctune({"cc", "-Iinclude", "-DSCALE=2", "lib/sum.c", "main.c"}, {{"ACCTUNE_CC", "mpicc"}})));
   expect_offloaded_sum("./a.out");
   EXPECT_THAT(acctune({"cc", "--host-compiler", "mpicc", "--version"}, behind).errors, HasSubstr("not both"));
+  EXPECT_THAT(acctune({"cc", "--host-compiler=mpicc", "--version"}, behind).errors, HasSubstr("not both"));
 }
 
 TEST_F(Driver, OpenMpsLibraryDoesNotTakeOverTheRoutines) {

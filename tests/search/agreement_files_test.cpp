@@ -3,6 +3,7 @@
 
 #include "search/agreement.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace acctune::search {
 namespace {
@@ -29,6 +30,19 @@ TEST(AgreementOnFiles, OtherFilesAreComparedByTheBytesThatAreSteady) {
   EXPECT_EQ(expected.judge(writing("c\0001.5"s)).difference, std::nullopt);
   EXPECT_THAT(expected.judge(writing("a\0001.6"s)).difference, Optional(HasSubstr("byte 4")));
   EXPECT_THAT(expected.judge(writing("a\0001."s)).difference, Optional(HasSubstr("4 bytes instead of 5")));
+}
+
+TEST(AgreementOnFiles, AFileLeftByAnEarlierRunDoesNotCount) {
+  const TemporaryFolder folder;
+  const std::vector<std::string> names = {"result.dat"};
+  const auto file_after = [&](const char* script) {
+    return run_and_observe({.arguments = {"sh", "-c", script}, .folder = folder.path()}, names).files.at(names[0]);
+  };
+  EXPECT_EQ(file_after("echo 1 > result.dat"), "1\n");
+  EXPECT_EQ(file_after("echo 1 > result.dat"), "1\n");
+  const auto date = std::filesystem::last_write_time(folder.path() / names[0]);
+  EXPECT_EQ(file_after("true"), std::nullopt);
+  EXPECT_TRUE(std::filesystem::last_write_time(folder.path() / names[0]) == date);
 }
 
 TEST(AgreementOfRanks, LinesMayComeInAnyOrder) {

@@ -62,7 +62,6 @@ class Sizer {
 bool can_interleave(const KernelAnalysis& found, const NestLayout& nest, int first) {
   constexpr int kMostCopies = 256;
   constexpr size_t kMostStatements = 1024;
-  constexpr std::int64_t kMostAccesses = 512;
   const LoopAnalysis& innermost = found.loops[nest.last_loop];
   if (nest.work == 1 || nest.work > kMostCopies || !innermost.may_interleave) return false;
   for (int loop = first; loop < nest.last_loop; ++loop) {
@@ -71,7 +70,7 @@ bool can_interleave(const KernelAnalysis& found, const NestLayout& nest, int fir
   const auto accesses = std::ranges::count_if(found.map.accesses, [&](const analysis::Access& access) {
     return found.map.is_within(access.loop, nest.last_loop);
   });
-  return accesses * nest.work <= (innermost.children.empty() ? kMostAccesses / 2 : kMostAccesses) &&
+  return accesses * nest.work <= (innermost.children.empty() ? kMostAccessesInLoop / 2 : kMostAccessesInLoop) &&
          innermost.statements * nest.work <= kMostStatements;
 }
 

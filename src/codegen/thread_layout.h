@@ -6,13 +6,12 @@
 #include <optional>
 #include <string>
 
+#include "codegen/gpu_limits.h"
 #include "codegen/kernel_analysis.h"
 #include "codegen/target.h"
 #include "ir/schedule.h"
 
 namespace acctune::codegen {
-
-constexpr int kWarp = 32;
 
 struct NestLayout {
   const ir::Nest* nest = nullptr;

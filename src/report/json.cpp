@@ -11,8 +11,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
-/// The name of every field, given once for both directions. Those after `added()` came after the first release, so a
-/// stored report may lack them.
+/// The name of every field, given once for both directions. A stored report may lack those after `added()`, which
+/// schema 1 does not require.
 template <class Archive>
 void describe(Archive& json, Roofline& roofline) {
   json.field("bytes", roofline.bytes);

@@ -11,7 +11,7 @@
 namespace acctune::runtime {
 namespace {
 
-const char* first_set(std::initializer_list<const char*> names) {
+const char* first_set(Variables names) {
   const auto* name = std::ranges::find_if(names, [](const char* each) { return !folded(environment(each)).empty(); });
   return name != names.end() ? *name : nullptr;
 }
@@ -26,7 +26,7 @@ std::string folded(std::string_view word) {
   return text;
 }
 
-std::optional<int> environment_number(std::initializer_list<const char*> names) {
+std::optional<int> environment_number(Variables names) {
   const char* name = first_set(names);
   if (name == nullptr) return std::nullopt;
   const std::string text = folded(environment(name));
@@ -37,7 +37,7 @@ std::optional<int> environment_number(std::initializer_list<const char*> names) 
   return number;
 }
 
-bool environment_switch(std::initializer_list<const char*> names) {
+bool environment_switch(Variables names) {
   const char* name = first_set(names);
   if (name == nullptr) return false;
   const std::string text = folded(environment(name));

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/environment.h"
 #include "search/deadline.h"
 
 namespace acctune::search {
@@ -20,11 +21,6 @@ constexpr double kOpeningShare = 0.025;
 /// Open MPI's messages begin with it.
 constexpr std::string_view kOpenMpiRule =
     "--------------------------------------------------------------------------\nPrimary job";
-
-/// They would slow the program, and add to its output.
-constexpr std::array kDiagnosticVariables = {
-    "ACCTUNE_DEBUG", "CRAY_ACC_DEBUG", "ACCTUNE_TIME",          "NV_ACC_TIME", "PGI_ACC_TIME", "NVCOMPILER_ACC_TIME",
-    "NV_ACC_NOTIFY", "PGI_ACC_NOTIFY", "NVCOMPILER_ACC_NOTIFY", "ACC_NOTIFY",  "ACCTUNE_CHECK"};
 
 /// Each version lies in another folder, which a program that prints its own name would show.
 void remove_folder_from(std::string& output, const std::filesystem::path& executable) {
@@ -152,7 +148,11 @@ std::vector<std::string> Runner::limitations() const {
 
 Command Runner::command_for(const Version& version, const Input& input, const std::filesystem::path& folder) const {
   Command command = input.command;
-  for (const char* name : kDiagnosticVariables) command.environment[name] = std::nullopt;
+  // Diagnostics would slow the program, and add to its output.
+  for (const runtime::Variables names :
+       {runtime::kDebugVariables, runtime::kNotifyVariables, runtime::kTimeVariables, runtime::kCheckVariables}) {
+    for (const char* name : names) command.environment[name] = std::nullopt;
+  }
   command.environment[runtime::kTuningFolderVariable] = folder;
   command.environment["ACCTUNE_DB"] = version.database;
   std::vector<std::string> words = launcher_;

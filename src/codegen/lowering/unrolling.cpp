@@ -1,14 +1,10 @@
-// Interleaving and unrolling multiply, and NVRTC's time grows faster than the code: minutes, for a stencil
-// interleaved 32 times and unrolled 16.
+// Interleaving and unrolling multiply, so unrolling is cut back to what NVRTC compiles quickly.
 #include <algorithm>
 
 #include "codegen/lowering/lowering.h"
 
 namespace acctune::codegen {
 namespace {
-
-constexpr int kMostAccesses = 512;
-constexpr int kCompilersUnroll = 4;
 
 /// Gives the accesses that the compiler will see in the block.
 int limit_in(ir::Block& block) {
@@ -18,14 +14,15 @@ int limit_in(ir::Block& block) {
     int inside = 0;
     ir::for_each_block(stmt, [&](ir::Block& inner) { inside += limit_in(inner); });
     if (auto* loop = stmt.as<ir::Loop>()) {
-      const int fitting = std::max(1, kMostAccesses / std::max(inside, 1));
+      const int fitting = std::max(1, kMostAccessesInLoop / std::max(inside, 1));
       if (fitting < (loop->unroll > 0 ? loop->unroll : kCompilersUnroll)) loop->unroll = fitting;
       inside *= std::max(loop->unroll, 1);
     }
     accesses += inside + (has_effect(stmt) ? 1 : 0);
     ir::for_each_expr(stmt, [&](const ir::Expr& root) {
       ir::walk(root, [&](const ir::Expr& expr) {
-        if (expr.is(ir::Op::Load) && loads.size() < kMostAccesses && std::ranges::find(loads, expr) == loads.end())
+        if (expr.is(ir::Op::Load) && loads.size() < kMostAccessesInLoop &&
+            std::ranges::find(loads, expr) == loads.end())
           loads.push_back(expr);
       });
     });

@@ -21,8 +21,6 @@ constexpr double kLoadLatency = 600;
 constexpr double kGangStart = 100;
 constexpr double kGangLatency = 700;
 constexpr double kLaunch = 3500;
-constexpr int kMostGangsPerProcessor = 32;
-constexpr double kRegistersPerProcessor = 65536;
 
 /// What one gang does for one tile.
 struct Load {
@@ -164,7 +162,7 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, waits, schedule, warps * kWarp);
   const double resident = std::clamp(std::floor(std::min(target.max_threads_per_processor / (warps * kWarp),
                                                          kRegistersPerProcessor / (warps * kWarp * registers))),
-                                     1.0, static_cast<double>(kMostGangsPerProcessor));
+                                     1.0, static_cast<double>(limits_of(target.architecture).gangs));
   const double kept = std::min(1.0, kFirstLevelBytes / (std::max(load.cached_lines, 1.0) * kLine * resident));
   const double sectors = std::max(load.sectors, kept * load.sectors + (1 - kept) * load.uncached_sectors);
   const double launched =

@@ -40,11 +40,11 @@ std::vector<int> LoopTree::roots_in(int loop) const {
 }
 
 double LoopTree::trips(int loop) const {
-  constexpr double kTypicalSize = 2048;
   constexpr double kTypicalRow = 20;
   if (situation.shape[loop] != ir::kUnknownTrips) return std::max(static_cast<double>(situation.shape[loop]), 1.0);
   const ir::Loop& header = loops[loop].header;
-  if (loops[loop].parent == analysis::kNoLoop) return kTypicalSize * (loops[loop].children.empty() ? kTypicalSize : 1);
+  if (loops[loop].parent == analysis::kNoLoop)
+    return loops[loop].children.empty() ? kTypicalSize * kTypicalSize : kTypicalSize;
   // Bounds that data decides for each outer iteration are those of a sparse row or a neighbour list.
   const auto& count = situation.kernel.analysis->map.loops[loop].trips;
   const auto is_steady = [&](analysis::AtomId id) {

@@ -8,6 +8,9 @@
 
 namespace acctune::codegen {
 
+/// Stands in for a size that is not known.
+constexpr std::int64_t kTypicalSize = 2048;
+
 /// A kernel's loops as scheduling sees them at one launch. It refers to the situation.
 class LoopTree {
  public:

@@ -41,7 +41,6 @@ class Spreader {
       steps = spread_nest(nest->second, first, steps, ahead);
       unroll = nest->second.nest->axes.back().gang ? 1 : nest->second.nest->axes.back().unroll;
     }
-    constexpr double kCompilersUnroll = 4;
     if (unroll == 0) unroll = kCompilersUnroll;
     for (int loop = first; loop <= last; ++loop) {
       spread.steps[loop] = loop == last ? steps : 0;

@@ -12,8 +12,6 @@ namespace {
 
 using analysis::Polynomial;
 
-constexpr std::int64_t kTypicalSize = 2048;
-
 class Finder {
  public:
   explicit Finder(const LoopTree& tree)

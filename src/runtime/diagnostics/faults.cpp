@@ -27,7 +27,7 @@ std::string describe_schedule(const Plan& plan) {
 
 UserError crash_error(const Plan& plan, std::string_view cause) {
   std::string advice = fmt::format("It ran with the {}.\n  ", describe_schedule(plan));
-  if (!environment_switch({"ACCTUNE_CHECK"})) advice += fmt::format("{}\n  ", kCheckAdvice);
+  if (!environment_switch(kCheckVariables)) advice += fmt::format("{}\n  ", kCheckAdvice);
   advice += kUncheckedAdvice;
   return {plan.kernel->position, fmt::format("the kernel {} failed on the device: {}", plan.kernel->name, cause),
           advice};

@@ -17,7 +17,7 @@ Monitor& monitor() {
 }
 
 Monitor::Monitor() {
-  if (environment_switch({"ACCTUNE_TIME", "NV_ACC_TIME", "NVCOMPILER_ACC_TIME", "PGI_ACC_TIME"})) profile_.emplace();
+  if (environment_switch(kTimeVariables)) profile_.emplace();
 }
 
 Monitor::Aside::~Aside() {

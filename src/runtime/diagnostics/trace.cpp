@@ -15,8 +15,8 @@ constexpr int kMaxLevel = 3;
 
 struct Settings {
   Settings() {
-    const auto debug = environment_number({"ACCTUNE_DEBUG", "CRAY_ACC_DEBUG"});
-    const auto notify = environment_number({"NV_ACC_NOTIFY", "NVCOMPILER_ACC_NOTIFY", "PGI_ACC_NOTIFY", "ACC_NOTIFY"});
+    const auto debug = environment_number(kDebugVariables);
+    const auto notify = environment_number(kNotifyVariables);
     if (debug.value_or(0) > 0) {
       level = std::min(*debug, kMaxLevel);
     } else if (notify.value_or(0) > 0) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "codegen/gpu_limits.h"
 #include "runtime/jit/compiler.h"
 
 namespace acctune::runtime {
@@ -18,26 +19,6 @@ int number_before(std::string_view text, std::string_view words) {
   int number = 0;
   std::from_chars(text.data() + begin, text.data() + end, number);
   return number;
-}
-
-struct ProcessorLimits {
-  int gangs = 0;
-  int shared_kilobytes = 0;
-};
-
-/// From the table of compute capabilities in the CUDA programming guide.
-ProcessorLimits limits_of(int architecture) {
-  switch (architecture) {
-    case 70: return {32, 96};
-    case 75: return {16, 64};
-    case 80: return {32, 164};
-    case 86: return {16, 100};
-    case 87: return {16, 164};
-    case 89:
-    case 120:
-    case 121: return {24, 100};
-    default: return {32, 228};
-  }
 }
 
 }  // namespace
@@ -60,10 +41,10 @@ KernelResources compiled_resources(const codegen::KernelCode& code, const codege
 }
 
 double occupancy(const KernelResources& resources, int threads, const codegen::Target& target) {
-  constexpr int kWarp = 32;
+  using codegen::kWarp;
   constexpr int kPartitions = 4;
-  constexpr int kRegistersInPartition = 16384;
-  const ProcessorLimits limits = limits_of(target.architecture);
+  constexpr int kRegistersInPartition = codegen::kRegistersPerProcessor / kPartitions;
+  const codegen::ProcessorLimits limits = codegen::limits_of(target.architecture);
   const int warps = divide_up(threads, kWarp);
   const int warp_registers = round_up(std::max(resources.registers, 1) * kWarp, 256);
   const int reserved_shared = target.architecture >= 80 ? 1024 : 0;

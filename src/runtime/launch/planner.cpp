@@ -90,7 +90,7 @@ std::vector<size_t> sizing_parameters(const ir::Region& region) {
 
 void read_database() { winners(); }
 
-codegen::CodeOptions code_options() { return {.checked = environment_switch({"ACCTUNE_CHECK"})}; }
+codegen::CodeOptions code_options() { return {.checked = environment_switch(kCheckVariables)}; }
 
 Planner::Planner(Device& device)
     : device_(device),

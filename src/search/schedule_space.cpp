@@ -10,8 +10,6 @@
 #include <ranges>
 #include <set>
 
-#include "codegen/scheduling/cost_model.h"
-
 namespace acctune::search {
 namespace {
 
@@ -211,21 +209,6 @@ std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
   return features;
 }
 
-/// Scales each feature to [0, 1], and drops those that are the same for all.
-void normalise(std::vector<Candidate>& candidates) {
-  for (size_t k = candidates.front().features.size(); k-- > 0;) {
-    const auto [lowest, highest] =
-        std::ranges::minmax(candidates | std::views::transform([k](const Candidate& c) { return c.features[k]; }));
-    for (Candidate& candidate : candidates) {
-      if (highest > lowest) {
-        candidate.features[k] = (candidate.features[k] - lowest) / (highest - lowest);
-      } else {
-        candidate.features.erase(candidate.features.begin() + static_cast<std::ptrdiff_t>(k));
-      }
-    }
-  }
-}
-
 /// Keeps the first `fixed`, then mostly those predicted to be fastest, and some others in case the model is wrong.
 void thin_out(std::vector<Candidate>& candidates, size_t fixed, size_t limit) {
   if (candidates.size() <= limit) return;
@@ -238,6 +221,11 @@ void thin_out(std::vector<Candidate>& candidates, size_t fixed, size_t limit) {
 
 }  // namespace
 
+Candidate candidate_for(const ir::Schedule& schedule, bool is_standard, const LoopTree& tree,
+                        const codegen::CostModel& model) {
+  return {schedule, features_of(schedule, tree.loops.size()), model.predict(schedule).count(), is_standard};
+}
+
 std::vector<Candidate> schedule_space(const codegen::Situation& situation, size_t limit, std::uint64_t seed) {
   const LoopTree tree(situation);
   const codegen::CostModel model(tree);
@@ -245,8 +233,7 @@ std::vector<Candidate> schedule_space(const codegen::Situation& situation, size_
   std::set<std::string> seen;
   const auto add = [&](const ir::Schedule& schedule, bool is_standard) {
     if (!seen.insert(ir::to_string(schedule)).second || codegen::why_illegal(situation, schedule)) return;
-    candidates.push_back(
-        {schedule, features_of(schedule, tree.loops.size()), model.predict(schedule).count(), is_standard});
+    candidates.push_back(candidate_for(schedule, is_standard, tree, model));
   };
   for (const codegen::StandardSchedule& standard : codegen::standard_schedules(situation)) add(standard.schedule, true);
   limit = std::max<size_t>(limit, 1);
@@ -255,7 +242,6 @@ std::vector<Candidate> schedule_space(const codegen::Situation& situation, size_
   Drawer drawer(tree, model, seed);
   for (size_t draw = 0; draw < kDrawsPerCandidate * limit; ++draw) add(drawer.draw(), false);
   thin_out(candidates, standard, limit);
-  normalise(candidates);
   return candidates;
 }
 

@@ -61,30 +61,33 @@ Trials::Trials(const Campaign& campaign, const Problem& problem, std::vector<Can
     : campaign_(campaign),
       problem_(problem),
       fast_math_(fast_math),
-      pool_(with_arithmetic(std::move(pool), fast_math)),
-      strategy_(make_strategy(campaign.settings.strategy, pool_, campaign.settings.seed)),
+      pool_size_(pool.size()),
+      strategy_(make_strategy(campaign.settings.strategy, pool, campaign.settings.seed)),
       refiner_([this](const ir::Schedule& schedule) { return predict(schedule); }, campaign.settings.seed),
       progress_(campaign.settings, roofline) {
-  for (const Candidate& candidate : pool_) {
-    entries_.push_back({candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard});
-    by_text_.emplace(entries_.back().text, entries_.size() - 1);
-  }
+  for (const Candidate& candidate : with_arithmetic(std::move(pool), fast_math)) enter(candidate);
   recall_trials();
   const WarmStarts starts = warm_starts_for(problem.key(), campaign);
   own_warm_starts_.assign(starts.own.begin(), starts.own.end());
   similar_warm_starts_.assign(starts.similar.begin(), starts.similar.end());
   if (!fast_math) return;
-  ir::Schedule approximate = pool_[0].schedule;
+  ir::Schedule approximate = entries_[0].schedule;
   approximate.fast_math = true;
   own_warm_starts_.push_front(ir::to_string(approximate));
 }
 
+size_t Trials::enter(const Candidate& candidate) {
+  entries_.push_back(
+      {candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard, candidate.predicted_cost});
+  return by_text_[entries_.back().text] = entries_.size() - 1;
+}
+
 std::optional<size_t> Trials::entry_for(const ir::Schedule& schedule) {
-  std::string text = ir::to_string(schedule);
-  if (const auto known = by_text_.find(text); known != by_text_.end()) return known->second;
+  if (const auto known = by_text_.find(ir::to_string(schedule)); known != by_text_.end()) return known->second;
   if ((schedule.fast_math && !fast_math_) || codegen::why_illegal(problem_.situation(), schedule)) return std::nullopt;
-  entries_.push_back({schedule, text, directives_for(schedule).has_value()});
-  return by_text_[std::move(text)] = entries_.size() - 1;
+  const Candidate candidate = candidate_for(schedule, directives_for(schedule).has_value(), tree_, model_);
+  strategy_->add(candidate);
+  return enter(candidate);
 }
 
 void Trials::recall_trials() {
@@ -93,10 +96,14 @@ void Trials::recall_trials() {
   std::ranges::sort(trials, std::greater(), [](const database::Trial& trial) {
     return trial.verdict == Verdict::Verified ? trial.time : Microseconds::max();
   });
-  for (database::Trial& trial : trials) {
+  // The strategy takes in many schedules at once faster than one between each two results.
+  std::vector<size_t> entries;
+  for (const database::Trial& trial : trials) {
     const auto schedule = trial.release == campaign_.release ? stored_schedule(trial.schedule) : std::nullopt;
-    const size_t entry = schedule ? entry_for(*schedule).value_or(0) : 0;
-    if (entry != 0) take_in(entry, std::move(trial));
+    entries.push_back(schedule ? entry_for(*schedule).value_or(0) : 0);
+  }
+  for (size_t index = 0; index < trials.size(); ++index) {
+    if (entries[index] != 0) take_in(entries[index], std::move(trials[index]));
   }
   claimed_ += count_;
 }
@@ -122,8 +129,7 @@ std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
   return strategy_->propose([&](size_t candidate) {
     const Entry& known = entries_[candidate];
     if (!known.trial && (known.is_claimed || bulk_of(known.schedule) >= bulk_limit_)) return false;
-    return !standard_only ||
-           (known.is_standard && pool_[candidate].predicted_cost < kHopeless * pool_[0].predicted_cost);
+    return !standard_only || (known.is_standard && known.predicted_cost < kHopeless * entries_[0].predicted_cost);
   });
 }
 
@@ -213,7 +219,7 @@ void Trials::take_in(size_t entry, database::Trial trial) {
   }
   tried.trial = std::move(trial);
   const auto time = tried.is_verified() ? std::optional(tried.trial->time) : std::nullopt;
-  if (entry < pool_.size()) strategy_->observe(entry, time ? std::optional(time->count()) : std::nullopt);
+  strategy_->observe(entry, time ? std::optional(time->count()) : std::nullopt);
   refiner_.observe(tried.text, time);
   if (time && (!tried.is_duplicate || (tried.is_standard && *time < best_time(true))))
     progress_.add_time(*time, tried.is_standard);

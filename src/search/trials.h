@@ -19,6 +19,7 @@ struct Entry {
   ir::Schedule schedule;
   std::string text;
   bool is_standard = false;
+  double predicted_cost = 1;
   std::optional<database::Trial> trial;
   bool is_claimed = false;    ///< Proposed, or waiting to be.
   bool is_measured = false;   ///< In this run, and so on this input.
@@ -41,7 +42,7 @@ class Trials {
   Trials& operator=(const Trials&) = delete;
 
   Entry& operator[](size_t entry) { return entries_[entry]; }
-  size_t pool_size() const { return pool_.size(); }
+  size_t pool_size() const { return pool_size_; }
   /// Duplicates are not counted.
   size_t count() const { return count_; }
 
@@ -70,6 +71,7 @@ class Trials {
   Microseconds best_time(bool standard_only) const { return progress_.best(standard_only); }
 
  private:
+  size_t enter(const Candidate& candidate);
   /// The schedule's entry, if it is legal and was neither tried nor claimed before.
   std::optional<size_t> claim(const ir::Schedule& schedule);
   std::optional<size_t> next_warm_start(std::deque<std::string>& texts);
@@ -87,7 +89,7 @@ class Trials {
   const Campaign& campaign_;
   const Problem& problem_;
   bool fast_math_;
-  std::vector<Candidate> pool_;
+  size_t pool_size_;
   std::unique_ptr<Strategy> strategy_;
   codegen::LoopTree tree_{problem_.situation()};
   codegen::CostModel model_{tree_};

@@ -76,6 +76,23 @@ TEST(Strategy, AModelThatForgetsSamplesRepeatsNoneAndStillFindsTheBest) {
   EXPECT_EQ(seen.size(), pool.size() - 1);
 }
 
+TEST(Strategy, CandidatesThatJoinLaterAreJudgedLikeTheOthers) {
+  const std::vector<Candidate> all = grid(6);
+  constexpr size_t kFirst = 190;  // These span the range of every feature.
+  const auto whole = make_strategy("gaussian-process", all, 1);
+  const auto grown = make_strategy("gaussian-process", std::span(all).first(kFirst), 1);
+  const auto expect_same_choices = [&](const Strategy::Filter& eligible) {
+    for (int trial = 0; trial < 12; ++trial) {
+      const size_t choice = whole->propose(eligible).value();
+      ASSERT_EQ(grown->propose(eligible), choice);
+      for (Strategy* strategy : {whole.get(), grown.get()}) strategy->observe(choice, time_of(all[choice]));
+    }
+  };
+  expect_same_choices([](size_t index) { return index < kFirst; });
+  for (const Candidate& candidate : std::span(all).subspan(kFirst)) grown->add(candidate);
+  expect_same_choices([](size_t index) { return index >= kFirst; });
+}
+
 TEST(Strategy, TheSeedDecidesTheOrder) {
   const std::vector<Candidate> pool = grid(8);
   for (const std::string_view name : {"random", "gaussian-process"}) {

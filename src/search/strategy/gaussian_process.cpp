@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
@@ -52,11 +53,12 @@ VectorXd likeness(const MatrixXd& measures, const ArrayXd& hyperparameters) {
 }
 
 /// The same from one point to all, without the large matrix between.
-VectorXd likeness_to(const MatrixXd& points, Index point, const ArrayXd& hyperparameters) {
+VectorXd likeness_to(const Eigen::Ref<const MatrixXd>& points, const Eigen::RowVectorXd& point,
+                     const ArrayXd& hyperparameters) {
   const ArrayXd weights = hyperparameters.tail(2 * points.cols()).exp();
   ArrayXd exponent = ArrayXd::Constant(points.rows(), hyperparameters[kSignal]);
   for (Index column = 0; column < points.cols(); ++column) {
-    const auto squares = (points.col(column).array() - points(point, column)).square();
+    const auto squares = (points.col(column).array() - point[column]).square();
     exponent -= weights[column] * squares + weights[points.cols() + column] * (squares > 0).cast<double>();
   }
   return exponent.exp();
@@ -130,46 +132,90 @@ struct GaussianProcess::State {
   std::vector<double> pivots;
   ArrayXd variance;  ///< By point, given the samples.
 
+  struct Scale {
+    size_t feature = 0;
+    double range = 1;
+  };
+  std::vector<Scale> scales;  ///< Of the features that vary.
+  /// Points that wait to be taken in together, since that moves all of `whitened`: their features and their trend.
+  std::vector<std::pair<Eigen::RowVectorXd, double>> newcomers;
+
+  ArrayXd prior_variance(Index last) const {
+    return std::exp(hyperparameters[kSignal]) + kLevelVariance + kTrendVariance * trend.tail(last).array().square();
+  }
+
+  /// The covariance of samples[sample] with the last so many points, less what the samples before it explain.
+  VectorXd unexplained(size_t sample, Index last) const {
+    const auto at = static_cast<Index>(samples[sample]);
+    VectorXd row = likeness_to(points.bottomRows(last), points.row(at), hyperparameters).array() + kLevelVariance +
+                   kTrendVariance * trend[at] * trend.tail(last).array();
+    for (const VectorXd& earlier : std::span(whitened).first(sample)) row -= earlier[at] * earlier.tail(last);
+    return row;
+  }
+
+  void take_in_newcomers() {
+    const auto count = static_cast<Index>(newcomers.size());
+    if (count == 0) return;
+    Index point = points.rows();
+    const Index total = point + count;
+    points.conservativeResize(total, Eigen::NoChange);
+    trend.conservativeResize(total);
+    variance.conservativeResize(total);
+    for (const auto& [features, own_trend] : std::exchange(newcomers, {})) {
+      points.row(point) = features;
+      trend[point++] = own_trend;
+    }
+    variance.tail(count) = prior_variance(count);
+    for (size_t sample = 0; sample < samples.size(); ++sample) {
+      whitened[sample].conservativeResize(total);
+      whitened[sample].tail(count) = unexplained(sample, count) / pivots[sample];
+      variance.tail(count) -= whitened[sample].tail(count).array().square();
+    }
+  }
+
   void forget_samples() {
     samples.clear();
     whitened.clear();
     pivots.clear();
-    variance = std::exp(hyperparameters[kSignal]) + kLevelVariance + kTrendVariance * trend.array().square();
+    variance = prior_variance(points.rows());
   }
 };
 
 GaussianProcess::GaussianProcess(const std::vector<std::vector<double>>& features, std::span<const double> trend)
     : state_(std::make_unique<State>()) {
-  const auto count = static_cast<Index>(features.size());
-  const auto width = static_cast<Index>(features.empty() ? 0 : features.front().size());
-  MatrixXd points(count, width);
-  for (Index point = 0; point < count; ++point) points.row(point) = VectorXd::Map(features[point].data(), width);
-  std::vector<Index> varying;
-  for (Index column = 0; column < width; ++column) {
-    if (points.col(column).minCoeff() < points.col(column).maxCoeff()) varying.push_back(column);
+  for (size_t feature = 0; !features.empty() && feature < features.front().size(); ++feature) {
+    const auto [lowest, highest] =
+        std::ranges::minmax_element(features, {}, [&](const std::vector<double>& point) { return point[feature]; });
+    const double range = (*highest)[feature] - (*lowest)[feature];
+    if (range > 0) state_->scales.push_back({feature, range});
   }
-  state_->points = points(Eigen::all, varying);
-  state_->trend = VectorXd::Map(trend.data(), count);
+  state_->points.resize(0, static_cast<Index>(state_->scales.size()));
   state_->hyperparameters = expected_hyperparameters(state_->points.cols());
-  state_->forget_samples();
+  for (size_t point = 0; point < features.size(); ++point) add_point(features[point], trend[point]);
 }
 
 GaussianProcess::~GaussianProcess() = default;
 
 const std::vector<size_t>& GaussianProcess::samples() const { return state_->samples; }
 
+void GaussianProcess::add_point(std::span<const double> features, double trend) {
+  Eigen::RowVectorXd scaled(state_->points.cols());
+  std::ranges::transform(state_->scales, scaled.data(),
+                         [&](const State::Scale& scale) { return features[scale.feature] / scale.range; });
+  state_->newcomers.emplace_back(std::move(scaled), trend);
+}
+
 void GaussianProcess::add_sample(size_t point) {
   State& state = *state_;
+  state.take_in_newcomers();
   const auto at = static_cast<Index>(point);
-  VectorXd row = likeness_to(state.points, at, state.hyperparameters).array() + kLevelVariance +
-                 kTrendVariance * state.trend[at] * state.trend.array();
-  for (const VectorXd& earlier : state.whitened) row -= earlier[at] * earlier;
+  state.samples.push_back(point);
+  VectorXd row = state.unexplained(state.samples.size() - 1, state.points.rows());
   const double pivot = std::sqrt(std::max(row[at], 0.0) + noise_of(state.hyperparameters));
   row /= pivot;
   state.variance -= row.array().square();
   state.whitened.push_back(std::move(row));
   state.pivots.push_back(pivot);
-  state.samples.push_back(point);
 }
 
 void GaussianProcess::fit(std::span<const double> values) {
@@ -194,8 +240,9 @@ void GaussianProcess::set_samples(std::vector<size_t> points) {
   for (const size_t point : points) add_sample(point);
 }
 
-std::vector<GaussianProcess::Belief> GaussianProcess::predict(std::span<const double> values) const {
-  const State& state = *state_;
+std::vector<GaussianProcess::Belief> GaussianProcess::predict(std::span<const double> values) {
+  State& state = *state_;
+  state.take_in_newcomers();
   VectorXd mean = VectorXd::Zero(state.points.rows());
   for (size_t sample = 0; sample < values.size(); ++sample) {
     const double surprise = values[sample] - mean[static_cast<Index>(state.samples[sample])];

@@ -1,4 +1,4 @@
-// A Gaussian process with zero mean over a finite set of points.
+// A Gaussian process with zero mean over a finite set of points, which may grow.
 #pragma once
 
 #include <memory>
@@ -17,11 +17,15 @@ class GaussianProcess {
     double deviation = 0;
   };
 
-  /// features[point] are in [0, 1]. The values may also follow `trend`, by a factor that is learnt.
+  /// Each feature is measured by its range among these points. The values may also follow `trend`, by a factor that is
+  /// learnt.
   GaussianProcess(const std::vector<std::vector<double>>& features, std::span<const double> trend);
   GaussianProcess(const GaussianProcess&) = delete;
   GaussianProcess& operator=(const GaussianProcess&) = delete;
   ~GaussianProcess();
+
+  /// It gets the next number.
+  void add_point(std::span<const double> features, double trend);
 
   /// Makes the point a sample, whose value need not be known yet. It takes time in proportion to samples x points.
   void add_sample(size_t point);
@@ -33,7 +37,7 @@ class GaussianProcess {
   void fit(std::span<const double> values);
 
   /// By point. A sample with no value yet is taken to come out as expected, which steers a batch away from it.
-  std::vector<Belief> predict(std::span<const double> values) const;
+  std::vector<Belief> predict(std::span<const double> values);
 
  private:
   struct State;

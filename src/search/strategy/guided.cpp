@@ -29,16 +29,29 @@ double squash_above(double level, double log_time) {
   return log_time <= level ? log_time - level : kHeadroom * std::tanh((log_time - level) / kHeadroom);
 }
 
-std::vector<double> prior_means(std::span<const Candidate> pool, std::uint64_t seed) {
-  std::vector<double> means;
-  for (const Candidate& candidate : pool) means.push_back(std::log(candidate.predicted_cost));
-  if (means.empty()) return means;
-  const double level = quantile(means, 0.25);
-  std::mt19937_64 random(seed);
-  std::uniform_real_distribution<double> tie_break(0, 1e-3);
-  for (double& mean : means) mean = squash_above(level, mean) + tie_break(random);
-  return means;
-}
+/// The cost model's predictions as the process takes them.
+class Prior {
+ public:
+  Prior(std::span<const Candidate> pool, std::uint64_t seed) : random_(seed) {
+    std::vector<double> costs;
+    for (const Candidate& candidate : pool) costs.push_back(std::log(candidate.predicted_cost));
+    if (!costs.empty()) level_ = quantile(costs, 0.25);
+    for (const Candidate& candidate : pool) add(candidate);
+  }
+
+  double add(const Candidate& candidate) {
+    std::uniform_real_distribution<double> tie_break(0, 1e-3);
+    return means_.emplace_back(squash_above(level_, std::log(candidate.predicted_cost)) + tie_break(random_));
+  }
+
+  double operator[](size_t candidate) const { return means_[candidate]; }
+  std::span<const double> means() const { return means_; }
+
+ private:
+  std::mt19937_64 random_;
+  double level_ = 0;
+  std::vector<double> means_;
+};
 
 std::vector<std::vector<double>> features_of(std::span<const Candidate> pool) {
   std::vector<std::vector<double>> features;
@@ -55,7 +68,12 @@ double expected_improvement(double best, double mean, double deviation) {
 class Guided : public Strategy {
  public:
   Guided(std::span<const Candidate> pool, std::uint64_t seed)
-      : prior_(prior_means(pool, seed)), process_(features_of(pool), prior_), is_sampled_(pool.size()) {}
+      : prior_(pool, seed), process_(features_of(pool), prior_.means()), is_sampled_(pool.size()) {}
+
+  void add(const Candidate& candidate) override {
+    process_.add_point(candidate.features, prior_.add(candidate));
+    is_sampled_.push_back(false);
+  }
 
   std::optional<size_t> propose(const Filter& eligible) override {
     const std::vector<double> values = residuals();
@@ -131,7 +149,7 @@ class Guided : public Strategy {
     return best;
   }
 
-  std::vector<double> prior_;
+  Prior prior_;
   GaussianProcess process_;
   std::vector<bool> is_sampled_;
   std::map<size_t, double> log_times_;

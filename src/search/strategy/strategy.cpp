@@ -18,6 +18,8 @@ class FixedOrder : public Strategy {
  public:
   explicit FixedOrder(std::vector<size_t> order) : untried_(std::move(order)) {}
 
+  void add(const Candidate&) override {}
+
   std::optional<size_t> propose(const Filter& eligible) override {
     const auto next = std::ranges::find_if(untried_, eligible);
     if (next == untried_.end()) return std::nullopt;

@@ -18,6 +18,9 @@ class Strategy {
 
   virtual ~Strategy() = default;
 
+  /// Takes in a candidate from outside the pool, which gets the next number. It need never be proposed.
+  virtual void add(const Candidate& candidate) = 0;
+
   /// The most promising candidate that `eligible` accepts and that was never proposed or observed, if there is one.
   /// Several may be proposed before any of them is observed.
   virtual std::optional<size_t> propose(const Filter& eligible) = 0;
@@ -28,7 +31,7 @@ class Strategy {
 
 std::span<const std::string_view> strategy_names();
 
-/// `name` is one of strategy_names(). The pool must outlive the strategy.
+/// `name` is one of strategy_names().
 std::unique_ptr<Strategy> make_strategy(std::string_view name, std::span<const Candidate> pool, std::uint64_t seed);
 
 }  // namespace acctune::search

@@ -18,6 +18,10 @@ struct Target {
   int max_threads_per_processor = 2048;
   Bytes shared_memory_per_gang{48U << 10U};  ///< What a kernel may declare statically.
   Bytes last_level_cache{50U << 20U};
+  // New fields go last: see runtime/capture/encoding.h.
+  int max_gangs_per_processor = 32;
+  int registers_per_processor = 65536;
+  Bytes shared_memory_per_processor{228U << 10U};
 };
 
 }  // namespace acctune::codegen

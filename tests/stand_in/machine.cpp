@@ -143,6 +143,9 @@ Result cuDeviceGetAttribute(int* value, int attribute, int device) {
     case kMaxPitch: return answer(value, static_cast<int>(number_setting("STAND_IN_PITCH", INT32_MAX)));
     case kL2CacheSize: return answer(value, 1 << 20);
     case kMaxThreadsPerMultiprocessor: return answer(value, 2048);
+    case kMaxSharedMemoryPerMultiprocessor: return answer(value, 228 << 10);
+    case kMaxRegistersPerMultiprocessor: return answer(value, 65536);
+    case kMaxBlocksPerMultiprocessor: return answer(value, 32);
     case kComputeCapabilityMajor: return answer(value, 9);
     case kComputeCapabilityMinor: return answer(value, 0);
     default: return kInvalidValue;

@@ -118,7 +118,8 @@ Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, c
                  const ir::Schedule& schedule, double threads) {
   constexpr double kFewestRegisters = 28;
   constexpr double kMostRegisters = 255;
-  const double limit = std::min(kMostRegisters, kRegistersPerProcessor / (threads * std::max(schedule.resident, 1)));
+  const double limit = std::min(
+      kMostRegisters, tree.situation.target.registers_per_processor / (threads * std::max(schedule.resident, 1)));
   Thread thread{spread.overhead, spread.waits, kFewestRegisters};
   for (const LoopAnalysis& loop : tree.loops) {
     const int id = loop.header.id;
@@ -161,8 +162,8 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
 
   const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, waits, schedule, warps * kWarp);
   const double resident = std::clamp(std::floor(std::min(target.max_threads_per_processor / (warps * kWarp),
-                                                         kRegistersPerProcessor / (warps * kWarp * registers))),
-                                     1.0, static_cast<double>(limits_of(target.architecture).gangs));
+                                                         target.registers_per_processor / (warps * kWarp * registers))),
+                                     1.0, static_cast<double>(target.max_gangs_per_processor));
   const double kept = std::min(1.0, kFirstLevelBytes / (std::max(load.cached_lines, 1.0) * kLine * resident));
   const double sectors = std::max(load.sectors, kept * load.sectors + (1 - kept) * load.uncached_sectors);
   const double launched =

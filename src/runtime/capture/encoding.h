@@ -38,7 +38,13 @@ struct nlohmann::adl_serializer<acctune::codegen::Target> {
     std::memcpy(bytes.data(), &target, sizeof target);
     encoded = bytes;
   }
-  static void from_json(const json& encoded, Target& target) { target = std::bit_cast<Target>(encoded.get<Raw>()); }
+  static void from_json(const json& encoded, Target& target) {
+    // The runtime of another release may know fewer fields or more.
+    const auto given = encoded.get<std::vector<std::uint8_t>>();
+    auto bytes = std::bit_cast<Raw>(Target());
+    std::copy_n(given.begin(), std::min(given.size(), bytes.size()), bytes.begin());
+    target = std::bit_cast<Target>(bytes);
+  }
 };
 
 template <class Value>

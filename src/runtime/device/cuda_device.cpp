@@ -208,6 +208,9 @@ DeviceInfo describe_gpu(int number) {
       .max_threads_per_processor = attribute(cuda::kMaxThreadsPerMultiprocessor),
       .shared_memory_per_gang = Bytes(attribute(cuda::kMaxSharedMemoryPerBlock)),
       .last_level_cache = Bytes(attribute(cuda::kL2CacheSize)),
+      .max_gangs_per_processor = attribute(cuda::kMaxBlocksPerMultiprocessor),
+      .registers_per_processor = attribute(cuda::kMaxRegistersPerMultiprocessor),
+      .shared_memory_per_processor = Bytes(attribute(cuda::kMaxSharedMemoryPerMultiprocessor)),
   };
   return {.kind = DeviceKind::Nvidia,
           .number = number,

@@ -43,15 +43,13 @@ KernelResources compiled_resources(const codegen::KernelCode& code, const codege
 double occupancy(const KernelResources& resources, int threads, const codegen::Target& target) {
   using codegen::kWarp;
   constexpr int kPartitions = 4;
-  constexpr int kRegistersInPartition = codegen::kRegistersPerProcessor / kPartitions;
-  const codegen::ProcessorLimits limits = codegen::limits_of(target.architecture);
   const int warps = divide_up(threads, kWarp);
   const int warp_registers = round_up(std::max(resources.registers, 1) * kWarp, 256);
   const int reserved_shared = target.architecture >= 80 ? 1024 : 0;
   const int shared = round_up(std::max(static_cast<int>(resources.shared.count()) + reserved_shared, 1), 128);
-  const int gangs =
-      std::min({limits.gangs, target.max_threads_per_processor / (warps * kWarp),
-                kRegistersInPartition / warp_registers * kPartitions / warps, limits.shared_kilobytes * 1024 / shared});
+  const int gangs = std::min({target.max_gangs_per_processor, target.max_threads_per_processor / (warps * kWarp),
+                              target.registers_per_processor / kPartitions / warp_registers * kPartitions / warps,
+                              static_cast<int>(target.shared_memory_per_processor.count()) / shared});
   return static_cast<double>(gangs * warps * kWarp) / target.max_threads_per_processor;
 }
 

@@ -38,10 +38,13 @@ TEST_F(Cache, KeepsABinaryForItsSourceAndCompiler) {
 }
 
 TEST_F(Cache, PassesOverADamagedEntryWithOneWarning) {
+  cache.store("another source", "another binary");
+  const std::string another = read_file(files().at(0));
+  fs::remove(files().at(0));
   cache.store("source", "binary");
   const std::string whole = read_file(files().at(0));
   testing::internal::CaptureStderr();
-  for (const std::string& damaged : {whole.substr(0, whole.size() - 1), whole + 'x', std::string()}) {
+  for (const std::string& damaged : {whole.substr(0, whole.size() - 1), whole + 'x', std::string(), another}) {
     write_file(files().at(0), damaged);
     EXPECT_EQ(cache.find("source"), std::nullopt);
   }

@@ -41,6 +41,14 @@ void warn_of(const UserError& error) {
             fmt::format("The cause: {}. Set ACCTUNE_CACHE to a folder of your own.", error.diagnostic().message));
 }
 
+/// Entries of another format have other names, and so are never read.
+constexpr int kFormat = 2;
+
+/// It covers the name, so that a whole entry in another's place counts as damaged.
+std::string checksum(const fs::path& file, const std::string& binary) {
+  return content_hash(file.filename().string() + binary);
+}
+
 }  // namespace
 
 fs::path KernelCache::default_folder() {
@@ -71,7 +79,7 @@ bool KernelCache::is_usable() {
 }
 
 fs::path KernelCache::file_for(const std::string& source) const {
-  const std::string name = content_hash(compiler_ + '\n' + source);
+  const std::string name = content_hash(fmt::format("{} {}\n{}", kFormat, compiler_, source));
   return folder_ / name.substr(0, 1) / name;
 }
 
@@ -85,7 +93,7 @@ std::optional<std::string> KernelCache::find(const std::string& source) {
     return std::nullopt;
   }
   std::string binary = bytes.substr(std::min(kHashDigits, bytes.size()));
-  if (!bytes.starts_with(content_hash(binary))) {
+  if (!bytes.starts_with(checksum(file, binary))) {
     warn_once({}, fmt::format("a damaged kernel in {} is compiled again", folder_.string()));
     return std::nullopt;
   }
@@ -99,7 +107,7 @@ void KernelCache::store(const std::string& source, const std::string& binary) {
   const fs::path file = file_for(source);
   try {
     make_private_folder(file.parent_path());
-    write_file(file, content_hash(binary) + binary);
+    write_file(file, checksum(file, binary) + binary);
     evict(file.parent_path());
   } catch (const UserError& error) {
     warn_of(error);

@@ -1,6 +1,7 @@
 #include "report/write_back.h"
 
 #include <algorithm>
+#include <list>
 #include <map>
 
 #include <fmt/core.h>
@@ -174,9 +175,12 @@ std::vector<fs::path> write_copies(const Rewrite& rewrite, const fs::path& folde
 
 void write_in_place(const Rewrite& rewrite) {
   for (const RewrittenFile& file : rewrite.files) read_unchanged(file.source);
+  // A placement that spans files is right only as a whole.
+  std::list<FileDraft> drafts;
   for (const RewrittenFile& file : rewrite.files) {
-    if (file.after != file.before) write_file(file.source.absolute_path, file.after);
+    if (file.after != file.before) drafts.emplace_back(file.source.absolute_path, file.after);
   }
+  for (FileDraft& draft : drafts) draft.commit();
 }
 
 }  // namespace acctune::report

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -41,25 +42,52 @@ std::string read_file(const std::filesystem::path& path) {
   return std::move(bytes).str();
 }
 
-void write_file(const std::filesystem::path& path, std::string_view bytes) {
+void require_writable(const std::filesystem::path& path) {
   std::error_code unresolved;
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, unresolved);
+  std::filesystem::path place = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unresolved);
   if (unresolved) fail("write", path, unresolved.value());
+  if (::access(place.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path, errno);
+  for (place = place.parent_path(); ::access(place.c_str(), W_OK) != 0; place = place.parent_path()) {
+    if (errno != ENOENT) fail("write", path, errno);
+  }
+}
 
+FileDraft::FileDraft(std::filesystem::path path, std::string_view bytes) : path_(std::move(path)) {
+  require_writable(path_);
+  target_ = std::filesystem::weakly_canonical(path_);
   static std::atomic<unsigned> drafts = 0;
-  const std::string draft = fmt::format("{}.{}-{}.tmp", target.string(), ::getpid(), drafts++);
-  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (file < 0) fail("write", path, errno);
+  draft_ = fmt::format("{}.{}-{}.tmp", target_.string(), ::getpid(), drafts++);
+  const int file = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (file < 0) fail("write", path_, errno);
 
-  // What replaces a file must be on the disk first, or a power cut could leave neither.
-  struct stat old{};
-  bool written = write_all(file, bytes) &&
-                 (::stat(target.c_str(), &old) != 0 || (::fchmod(file, old.st_mode) == 0 && ::fsync(file) == 0));
-  written = ::close(file) == 0 && written;
-  if (written && ::rename(draft.c_str(), target.c_str()) == 0) return;
+  bool written = write_all(file, bytes);
+  if (struct stat old{}; written && ::stat(target_.c_str(), &old) == 0) {
+    // Only root may give a file away, but any member may keep its group.
+    if (::fchown(file, old.st_uid, old.st_gid) != 0) std::ignore = ::fchown(file, ::geteuid(), old.st_gid);
+    // What replaces a file must be on the disk first, or a power cut could leave neither.
+    written = ::fchmod(file, old.st_mode) == 0 && ::fsync(file) == 0;
+  }
+  if (::close(file) == 0 && written) return;
   const int code = errno;
-  ::unlink(draft.c_str());
-  fail("write", path, code);
+  ::unlink(draft_.c_str());
+  fail("write", path_, code);
+}
+
+FileDraft::~FileDraft() {
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+}
+
+void FileDraft::commit() {
+  if (::rename(draft_.c_str(), target_.c_str()) != 0) fail("write", path_, errno);
+  draft_.clear();
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  if (std::error_code absent; !std::filesystem::is_other(path, absent)) {
+    FileDraft(path, bytes).commit();
+  } else if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
+    fail("write", path, errno);
+  }
 }
 
 TemporaryFolder::TemporaryFolder(std::string_view prefix) {

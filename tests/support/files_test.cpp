@@ -1,5 +1,9 @@
 #include "support/files.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <gmock/gmock.h>
 
 #include "support/error.h"
@@ -22,6 +26,46 @@ TEST(Files, WritingKeepsTheModeAndTheLink) {
   EXPECT_EQ(read_file(file), bytes);
   EXPECT_TRUE(fs::is_symlink(link));
   EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_all);
+}
+
+TEST(Files, ADraftChangesNothingUntilItIsCommitted) {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "a.c", "old");
+  std::ignore = FileDraft(folder.path() / "a.c", "new");
+  EXPECT_EQ(read_file(folder.path() / "a.c"), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(Files, APipeIsWrittenIntoAndNotReplaced) {
+  const TemporaryFolder folder;
+  const fs::path pipe = folder.path() / "pipe";
+  ASSERT_EQ(::mkfifo(pipe.c_str(), S_IRWXU), 0);
+  const int reader = ::open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
+  write_file(pipe, "x");
+  char byte = 0;
+  EXPECT_EQ(::read(reader, &byte, 1), 1);
+  ::close(reader);
+  EXPECT_TRUE(fs::is_fifo(pipe));
+}
+
+TEST(Files, AReadOnlyFileIsNotReplaced) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "a.c";
+  write_file(file, "old");
+  fs::permissions(folder.path(), fs::perms::all);
+  fs::permissions(file, fs::perms::owner_read | fs::perms::others_read);
+  const auto write_as_a_user = [&] {
+    constexpr uid_t kNobody = 65534;
+    if (::geteuid() == 0) std::ignore = ::setuid(kNobody);
+    try {
+      write_file(file, "new");
+    } catch (const UserError& error) {
+      std::fputs(error.what(), stderr);
+    }
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(write_as_a_user(), testing::ExitedWithCode(0), "a.c: Permission denied");
+  EXPECT_EQ(read_file(file), "old");
 }
 
 TEST(Files, FailuresNameTheFile) {

@@ -161,6 +161,27 @@ std::string suggestion_for(std::string_view name, const Readers& readers) {
   return suggestion.empty() ? fmt::format("the settings are {}", fmt::join(names, ", ")) : suggestion;
 }
 
+/// TOML wants UTF-8 even in comments, where an editor's Latin-1 does no harm.
+std::string without_comments(std::string text) {
+  std::string quote;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (quote.empty() && letter == '#') {
+      const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
+      std::fill_n(&text[at], end - at, ' ');
+    } else if (quote.empty() && (letter == '"' || letter == '\'')) {
+      quote.assign(text.compare(at, 3, std::string(3, letter)) == 0 ? 3 : 1, letter);
+      at += quote.size() - 1;
+    } else if (letter == '\\' && quote.starts_with('"')) {
+      ++at;
+    } else if (!quote.empty() && text.compare(at, quote.size(), quote) == 0) {
+      at = std::min(text.find_first_not_of(letter, at), text.size()) - 1;  // A long string may end in its own quote.
+      quote.clear();
+    }
+  }
+  return text;
+}
+
 class SettingsFile {
  public:
   explicit SettingsFile(const std::filesystem::path& file) : name_(file.string()) {}
@@ -169,7 +190,7 @@ class SettingsFile {
     Readers readers = readers_of(settings);
     readers["region"] = [&](const toml::node& node) { read_rules(node, settings.region_rules); };
     try {
-      read_table(toml::parse(read_file(name_.path())), "", readers);
+      read_table(toml::parse(without_comments(read_file(name_.path()))), "", readers);
     } catch (const toml::parse_error& error) {
       throw UserError(position_of(error.source()), std::string(error.description()));
     }

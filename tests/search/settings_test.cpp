@@ -45,6 +45,14 @@ TEST(Settings, AFileChangesOnlyWhatItNames) {
   EXPECT_EQ(settings.trials, load("default").trials);
 }
 
+TEST(Settings, CommentsMayBeInLatin1) {
+  const Settings settings =
+      load_text("# l'\xe9t\xe9\ncheck.files = ['#1', \"\\\"#2\", '''#3'''', ''] # \xe9\nseed = 7");
+  EXPECT_THAT(settings.compared_files, testing::ElementsAre("#1", "\"#2", "#3'", ""));
+  EXPECT_EQ(settings.seed, 7);
+  EXPECT_THAT(refusal_of("\ncheck.files = ['\xe9']"), AllOf(HasSubstr("mine.toml:2:"), HasSubstr("utf-8")));
+}
+
 TEST(Settings, MistakesNameTheirLineAndTheFix) {
   EXPECT_THAT(refusal_of("[search]\n\ntrails = 4"), AllOf(HasSubstr("mine.toml:3:1"), HasSubstr("'search.trials'?")));
   EXPECT_THAT(refusal_of("trials = 4"), HasSubstr("'search.trials'?"));

@@ -46,7 +46,9 @@ bool has_schema(const Connection& connection) {
         version = row.integer();
         objects = row.integer();
       });
-  if (application == 0 && objects == 0) return false;
+  // SQLite takes a file of one byte for an empty one.
+  std::error_code no_file;
+  if (application == 0 && objects == 0 && std::filesystem::file_size(connection.file(), no_file) != 1) return false;
   const std::string file = connection.file().string();
   if (application != kApplicationId) throw UserError(fmt::format("{} is not a tuning database", file));
   if (version > kSchemaVersion) {

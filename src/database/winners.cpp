@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "database/schema.h"
+#include "support/error.h"
 
 namespace acctune::database {
 namespace {
@@ -30,7 +31,10 @@ std::string_view to_string(Match match) {
 
 Winners::Winners(const std::filesystem::path& file) {
   const Connection connection(file, Connection::IfMissing::Fail, kPatience);
-  if (!has_schema(connection)) return;
+  if (!has_schema(connection)) {
+    if (!std::filesystem::is_regular_file(file)) return;
+    throw UserError("the tuning database " + file.string() + " is empty", "A copy of it may have failed.");
+  }
   connection.query("SELECT region, device, architecture, shape, schedule FROM winners JOIN problems USING (problem)",
                    {}, [&](Row& row) {
                      const Found record{.key = read_key(row), .schedule = row.text()};

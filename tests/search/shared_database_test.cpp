@@ -50,10 +50,12 @@ TEST_F(SharedDatabase, AFaultCostsOneWarningAndTheTunerLeavesTheFileAlone) {
   program.write("truncated.db", good.substr(0, 2 * kPage + 100));
   program.write("corrupt.db", good.substr(0, kPage) + std::string(good.size() - kPage, 'x'));
   program.write("text.db", kRowSums);
+  program.write("byte.db", "S");
   copy("newer.db").script("PRAGMA user_version = 99");
   const std::map<std::string, std::string> causes = {{"truncated.db", "malformed"},
                                                      {"corrupt.db", "malformed"},
                                                      {"text.db", "not a database"},
+                                                     {"byte.db", "not a tuning database"},
                                                      {"newer.db", "format 99"}};
   for (const auto& [file, cause] : causes) {
     const std::string before = program.read(file);
@@ -63,6 +65,8 @@ TEST_F(SharedDatabase, AFaultCostsOneWarningAndTheTunerLeavesTheFileAlone) {
     EXPECT_THAT(tuner.errors, HasSubstr(file));
     EXPECT_TRUE(program.read(file) == before) << file;
   }
+  program.write("empty.db", "");
+  expect_one_warning(run_with("empty.db"), "is empty");
   expect_one_warning(run_with("missing.db"), "No such file");
   for (const std::string schedule : {"0 gang vector(4096)", "1 gang", "7 gang", "0 gang, 0 vector(32)", "'); DROP"}) {
     copy("illegal.db").query("UPDATE winners SET schedule = ?", {schedule});

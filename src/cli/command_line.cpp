@@ -241,7 +241,10 @@ int run_command_line(const std::string& program, std::vector<std::string> words)
   // gcc does not know NO_COLOR.
   if (is_terminal(stderr) && !uses_colour(stderr)) ::setenv("GCC_COLORS", "", 1);
   try {
-    return CommandLine().run(std::move(words));
+    const int status = CommandLine().run(std::move(words));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw UserError("cannot write to standard output: " + std::generic_category().message(errno));
+    return status;
   } catch (const UsageError& error) {
     return fail(2, error.what());
   } catch (const UserError& error) {

@@ -90,13 +90,28 @@ void show(const Database& database, const Record& record) {
   if (!trials.empty()) print_table(rows, "  ");
 }
 
+/// Empty unless it is a regular file.
+std::string start_of(const fs::path& file) {
+  if (std::error_code absent; !fs::is_regular_file(file, absent)) return {};
+  std::string start(64, '\0');
+  start.resize(std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start;
+}
+
 /// Of any program and any release, whole or damaged.
-bool is_sqlite_file(const fs::path& file) {
-  if (std::error_code absent; !fs::is_regular_file(file, absent)) return false;
-  constexpr std::string_view kMagic = "SQLite format 3";
-  std::string start(kMagic.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == kMagic;
+bool is_sqlite_file(const fs::path& file) { return start_of(file).starts_with("SQLite format 3"); }
+
+/// Both formats begin with the version of their schema.
+void require_replaceable_by_export(const fs::path& file) {
+  if (is_sqlite_file(file)) {
+    throw UserError(fmt::format("the export would overwrite the database {}", file.string()),
+                    fmt::format("FILE is where the text goes; to export that database, give --db {}", file.string()));
+  }
+  if (const std::string start = start_of(file);
+      start.empty() || (start.starts_with('{') && start.find("\"schema") != std::string::npos))
+    return;
+  throw UserError(fmt::format("the export would overwrite {}, which is not an earlier export", file.string()),
+                  "FILE is where the text goes; --region picks the records of one source");
 }
 
 /// Keeps all of the additions or none. A missing database is made only once they are known to succeed, since removing
@@ -138,16 +153,13 @@ void db_show(const fs::path& database, const std::string& region) {
 }
 
 void db_export(const fs::path& database, const fs::path& file, ExportFormat format, const std::string& region) {
+  require_replaceable_by_export(file);
   const Database source(database, Database::IfMissing::Fail);
   std::vector<database::Key> keys;
   for (const Record& record : records_named(source, database, region)) keys.push_back(record.key);
   std::ranges::sort(keys);
   const std::string text =
       format == ExportFormat::T4 ? database::export_t4(source, keys) : database::export_json(source, keys);
-  if (is_sqlite_file(file)) {
-    throw UserError(fmt::format("the export would overwrite the database {}", file.string()),
-                    fmt::format("FILE is where the text goes; to export that database, give --db {}", file.string()));
-  }
   file.empty() ? fmt::print("{}", text) : write_file(file, text);
 }
 

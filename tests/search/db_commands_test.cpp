@@ -49,7 +49,14 @@ TEST_F(DbCommands, MergeListAndShow) {
   EXPECT_THAT(error_of({"db", "show", "b.c"}), HasSubstr("no record of 'b.c'"));
 }
 
+TEST_F(DbCommands, OutputThatIsLostIsAnError) {
+  const Outcome outcome = run({"sh", "-c", "\"$0\" db list > /dev/full", ACCTUNE_PROGRAM});
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("standard output"));
+}
+
 TEST_F(DbCommands, ExportImportAndPrune) {
+  output_of({"db", "export", "--format", "t4", "all.json"});
   output_of({"db", "export", "all.json"});
   output_of({"db", "import", "--db", "copy.db", "all.json"});
   EXPECT_EQ(output_of({"db", "export", "--db", "copy.db"}), read("all.json"));
@@ -131,6 +138,7 @@ TEST_F(DbCommands, AMistakeChangesNothing) {
   EXPECT_THAT(error_of({"db", "merge", "other.db", "absent.db"}), HasSubstr("absent.db"));
   EXPECT_THAT(error_of({"db", "import", "notes.txt"}), HasSubstr("notes.txt"));
   EXPECT_THAT(error_of({"db", "prune", "notes.txt"}), HasSubstr("notes.txt"));
+  EXPECT_THAT(error_of({"db", "export", "notes.txt"}), HasSubstr("not an earlier export"));
   EXPECT_THAT(error_of({"db", "export", "acctune.db"}), HasSubstr("overwrite"));
   EXPECT_THAT(error_of({"db", "list", "--db", "absent.db"}), HasSubstr("absent.db"));
   EXPECT_THAT(error_of({"apply"}), HasSubstr("no finished tuning run"));

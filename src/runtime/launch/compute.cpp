@@ -40,9 +40,8 @@ class Execution {
   void run(size_t kernel) {
     if (codegen::is_branched_around(region_.outline.kernels[kernel], binding_.arguments())) return;
     binding_.prepare(kernel);
-    const std::shared_ptr<const Plan>& plan = context_.planner.plan(region_, kernel, binding_.arguments());
+    const std::shared_ptr<const Plan>& plan = plan_with_room(kernel);
     if (const int level = trace_level(Topic::Launches); level > 0) trace_launch(operation_, *plan, binding_, level);
-    reserve(*plan);
     if (monitor().times_launches()) {
       launch_watched(kernel, plan);
     } else {
@@ -56,6 +55,20 @@ class Execution {
   }
 
  private:
+  /// A stored schedule may need more scratch than the default, and must not stop a program that has room for that.
+  const std::shared_ptr<const Plan>& plan_with_room(size_t kernel) {
+    for (;;) {
+      const std::shared_ptr<const Plan>& plan = context_.planner.plan(region_, kernel, binding_.arguments());
+      try {
+        reserve(*plan);
+        return plan;
+      } catch (const OutOfMemory& error) {
+        if (!plan->is_tuned()) throw;
+        context_.planner.give_up_stored(region_, kernel, error);
+      }
+    }
+  }
+
   /// A launch's scratch does not come from the pool, which may be keeping the room that it needs.
   void reserve(const Plan& plan) {
     try {

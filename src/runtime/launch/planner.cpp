@@ -86,6 +86,10 @@ std::vector<size_t> sizing_parameters(const ir::Region& region) {
   return parameters;
 }
 
+void warn_of_refusal(const codegen::Kernel& kernel, const std::string& why) {
+  warn_once(kernel.position, "the stored schedule cannot be used here, so the region runs untuned", why);
+}
+
 }  // namespace
 
 void read_database() { winners(); }
@@ -153,8 +157,17 @@ const std::shared_ptr<const Plan>& Planner::plan(const Region& region, size_t ke
   return memory.plans.emplace(key_, std::move(plan)).first->second;
 }
 
+void Planner::give_up_stored(const Region& region, size_t kernel, const UserError& cause) {
+  warn_of_refusal(region.outline.kernels[kernel], cause.diagnostic().message);
+  Memory& memory = memory_of(region, kernel);
+  memory.takes_stored = false;
+  memory.plans.clear();
+  memory.choices.clear();
+}
+
 Plan Planner::choose(Memory& memory, const codegen::Situation& situation) {
-  if (std::optional<Plan> stored = stored_plan(memory, situation)) return std::move(*stored);
+  if (std::optional<Plan> stored = memory.takes_stored ? stored_plan(memory, situation) : std::nullopt)
+    return std::move(*stored);
   try {
     return make_plan(memory, situation, codegen::default_schedule(situation));
   } catch (const CompileError& error) {
@@ -177,10 +190,7 @@ std::optional<Plan> Planner::stored_plan(Memory& memory, const codegen::Situatio
       if (!first_refusal) first_refusal = fmt::format("It is \"{}\": {}", found.schedule, error.diagnostic().message);
     }
   }
-  if (first_refusal) {
-    warn_once(situation.kernel.position, "the stored schedule cannot be used here, so the region runs untuned",
-              *first_refusal);
-  }
+  if (first_refusal) warn_of_refusal(situation.kernel, *first_refusal);
   return std::nullopt;
 }
 

@@ -11,6 +11,7 @@
 #include "runtime/jit/kernel_cache.h"
 #include "runtime/launch/plan.h"
 #include "runtime/launch/rehearsal.h"
+#include "support/error.h"
 
 namespace acctune::runtime {
 
@@ -21,6 +22,9 @@ class Planner {
 
   /// The reference is good until the next call.
   const std::shared_ptr<const Plan>& plan(const Region& region, size_t kernel, codegen::Arguments arguments);
+
+  /// From now on the kernel gets its default schedule, and the user is told why. Earlier plans are forgotten.
+  void give_up_stored(const Region& region, size_t kernel, const UserError& cause);
 
   /// Loads what the rehearsal has prepared, and keeps it to tell what this run used.
   void adopt(std::unique_ptr<Rehearsal> rehearsal);
@@ -42,6 +46,7 @@ class Planner {
     std::map<std::tuple<ir::Shape, codegen::Facts, std::string>, Plan> choices;  ///< Also by the sizing arguments'.
     std::map<std::pair<std::string, codegen::Facts>, const Variant*> variants;
     size_t folded = 0;
+    bool takes_stored = true;
   };
 
   Memory& memory_of(const Region& region, size_t kernel);

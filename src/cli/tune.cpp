@@ -147,6 +147,8 @@ class TuneCommand {
     const database::Database database(options_.database, database::Database::IfMissing::Create);
     database.require_whole();
     make_folder(options_.out);
+    for (const fs::path& result : {options_.database, options_.out / "tuned.patch", options_.out / "tuned" / "."})
+      require_writable(result);
     const search::Tuning tuning = [&] {
       TuneLog log(options_.out / "tune.log", options_.verbose, deadline_);
       log.log(fmt::format("acctune {} tune {}; built in {:.2f} s", ACCTUNE_VERSION, command_text(options_),
@@ -154,7 +156,11 @@ class TuneCommand {
       return options_.check_with.empty() ? search::tune_program(job_, cluster_, database, deadline_, log)
                                          : tune_for_other_compiler(database, log);
     }();
+    // A source that was edited meanwhile costs the patch, and nothing else.
+    const std::optional<std::string> obstacle = sources_.check();
+    if (obstacle) note_no_patch(*obstacle);
     hand_back(tuning, database);
+    if (obstacle && options_.write) throw UserError("no source was rewritten, since " + *obstacle);
   }
 
   search::Tuning tune_for_other_compiler(const database::Database& database, search::Listener& listener) {
@@ -169,10 +175,12 @@ class TuneCommand {
     return tuning;
   }
 
+  void note_no_patch(const std::string& obstacle) { notes_.push_back("There is no patch, since " + obstacle + '.'); }
+
   search::Rebuild meet(const std::vector<ir::SourceFile>& files) {
     if (const auto obstacle = sources_.meet(files)) {
       if (sources_.can_build() || options_.write) throw UserError(*obstacle);
-      notes_.push_back("There is no patch, since " + *obstacle + '.');
+      note_no_patch(*obstacle);
     } else if (!sources_.can_build()) {
       notes_.emplace_back(
           "The rewritten sources were not built: the times for directives are of their schedules, run from a "

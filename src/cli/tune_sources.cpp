@@ -41,6 +41,10 @@ std::optional<std::string> TunedSources::meet(std::vector<ir::SourceFile> files)
     if (!input.language || std::ranges::any_of(files_, is_it)) continue;
     files_.push_back({input.path, fs::absolute(input.path).lexically_normal(), content_hash(read_file(input.path))});
   }
+  return check();
+}
+
+std::optional<std::string> TunedSources::check() {
   try {
     rewrite({}, {});
     return std::nullopt;

@@ -20,6 +20,8 @@ class TunedSources {
 
   /// Takes the files that the program's IR names. Returns why they cannot be rewritten, if they cannot.
   std::optional<std::string> meet(std::vector<ir::SourceFile> files);
+  /// The same again, for those it has. Files that cannot be rewritten are all given up.
+  std::optional<std::string> check();
 
   report::Rewrite rewrite(std::span<const ir::DirectiveEdits> edits,
                           std::span<const ir::StatementEdit> placement) const;

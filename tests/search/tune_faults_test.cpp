@@ -68,13 +68,18 @@ TEST(TuneFaults, VariantsThatSpillOrRepeatAnotherAreNotRun) {
   EXPECT_EQ(program.report().regions.at(0).failed_trials, 0);
 }
 
-TEST(TuneFaults, AVariantThatFindsNoMemoryIsSkipped) {
+TEST(TuneFaults, AScheduleThatFindsNoMemoryIsPassedOver) {
   const TunedProgram program(
       with_main("const int n = 20000 + (getchar() > 0); int *own = malloc(n * sizeof *own);\n"
                 "#pragma acc parallel loop gang num_gangs(2) vector_length(1) private(own[0:n]) copy(a)\n"
                 "for (int i = 0; i < 300; i++) { own[i] = i; own[0] = 1; a[i] = own[i + a[i]]; }"),
       "nvidia", 1);
   plant_warm_starts(program, {"0 gang vector(512)"});
+  ASSERT_TRUE(succeeded(program.acctune({"cc", "a.c", "-o", "built"})));
+  const Outcome deployed = program.run({"./built"}, {{"STAND_IN_MEMORY", "20000000"}});
+  EXPECT_TRUE(succeeded(deployed));
+  EXPECT_THAT(deployed.errors, AllOf(HasSubstr("the region runs untuned"), HasSubstr("memory")));
+
   ASSERT_TRUE(succeeded(program.tune({"a.c"}, {{"STAND_IN_MEMORY", "20000000"}})));
   EXPECT_THAT(program.trials(), Contains(AllOf(testing::Field(&Trial::verdict, Verdict::NotCompiled),
                                                testing::Field(&Trial::detail, HasSubstr("memory")))));
@@ -166,6 +171,43 @@ TEST(TuneFaults, AnInterruptedRunKeepsItsTrialsAndLeavesNoFiles) {
   EXPECT_EQ(program.trials().size(), 3);
   EXPECT_THAT(program.database().winners(), IsEmpty());
   EXPECT_TRUE(std::filesystem::is_empty(program.path("scratch")));
+}
+
+TEST(TuneFaults, ASourceThatIsEditedMeanwhileCostsOnlyThePatch) {
+  const std::string source = with_main(
+      kKernel + std::string(R"(if (system("! grep -q Confirming acctune-out/tune.log || echo >> a.c")) return 1;)"));
+  for (const bool writes : {false, true}) {
+    const TunedProgram program(source, "nvidia", 2);
+    EXPECT_EQ(program.tune(writes ? Words{"--write", "a.c"} : Words{"a.c"}).exit_status, writes ? 1 : 0);
+    EXPECT_THAT(program.report().notes, Contains(AllOf(HasSubstr("no patch"), HasSubstr("changed"))));
+    EXPECT_EQ(program.database().winners().size(), 1);
+    EXPECT_THAT(program.read("a.c"), testing::StartsWith(source + '\n'));
+  }
+}
+
+TEST(TuneFaults, OnlyTheLongestKernelIsCapturedPastTheLimit) {
+  const TunedProgram program(with_main(
+      kKernel + std::string("\n#pragma acc parallel loop copy(a)\nfor (int i = 0; i < 200; i++) a[i] += 2;")));
+  program.configure(2, "capture_gb = 1e-9");
+  ASSERT_TRUE(succeeded(program.tune()));
+  EXPECT_EQ(program.database().keys().size(), 1);
+  EXPECT_THAT(program.read("acctune-out/report.json"), HasSubstr("does not fit in the setting search.capture_gb"));
+}
+
+TEST(TuneFaults, AFullDiskIsNamedAndCostsNothingThatWasStored) {
+  const std::string source = with_main(
+      "static int big[1 << 21];\n#pragma acc parallel loop copy(big)\nfor (int i = 0; i < 99; i++) big[i] = i;");
+  const TunedProgram program(source, "nvidia", 2);
+  ASSERT_TRUE(succeeded(program.tune()));
+  const size_t winners = program.database().winners().size();
+  // No file may grow past 2 MB, and the capture needs 8.
+  const Outcome outcome = program.run(
+      {"sh", "-c", R"(trap '' XFSZ; ulimit -f 4096; exec "$0" tune --config test.toml --write a.c)", ACCTUNE_PROGRAM});
+  EXPECT_THAT(outcome.output + outcome.errors, HasSubstr("File too large"));
+  EXPECT_EQ(outcome.signal, 0);
+  program.database().require_whole();
+  EXPECT_EQ(program.database().winners().size(), winners);
+  EXPECT_EQ(program.read("a.c"), source);
 }
 
 TEST(TuneFaults, AMachineWithoutNvrtcIsToldHowToGetIt) {

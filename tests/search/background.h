@@ -13,13 +13,10 @@ class Background {
   Background(const TunedProgram& program, const std::string& name, Environment variables, Words more = {"a.c"})
       : program_(program), file_(name + ".pid") {
     std::filesystem::remove(program.path(file_));
-    Words words = {"sh",
-                   "-c",
-                   R"(echo $$ > "$0.new" && mv "$0.new" "$0" && exec "$@")",
-                   file_,
-                   ACCTUNE_PROGRAM,
-                   "tune",
-                   "--config",
+    Words words = {"setsid",   "sh",
+                   "-c",       R"(echo $$ > "$0.new" && mv "$0.new" "$0" && exec "$@")",
+                   file_,      ACCTUNE_PROGRAM,
+                   "tune",     "--config",
                    "test.toml"};
     words.insert(words.end(), more.begin(), more.end());
     outcome_ = std::async(std::launch::async, [&program, words, variables = std::move(variables)] {
@@ -39,7 +36,8 @@ class Background {
   void send(int signal) const {
     while (!ends_within(std::chrono::milliseconds(1))) {
       if (!program_.has(file_)) continue;
-      ::kill(std::stoi(program_.read(file_)), signal);
+      const pid_t tuner = std::stoi(program_.read(file_));
+      ::kill(signal == SIGINT ? -tuner : tuner, signal);  // Ctrl-C goes to a whole process group.
       return;
     }
   }

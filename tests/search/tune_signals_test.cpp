@@ -46,7 +46,7 @@ Words new_trials(const std::string& log) {
   for (std::string line; std::getline(lines, line);) {
     const size_t number = line.find(": #");
     if (number != std::string::npos && line.find(" us ") != std::string::npos)
-      schedules.push_back(line.substr(line.find(" us ") + 6));
+      schedules.push_back(line.substr(0, line.find("  [")).substr(line.find(" us ") + 6));
   }
   if (!schedules.empty()) schedules.erase(schedules.begin());
   return schedules;
@@ -80,9 +80,14 @@ TEST(TuneSignals, LeaveAllWholeAndTheNextRunGoesOn) {
     if (is_left_alone) ASSERT_TRUE(succeeded(outcome));
     if (outcome.exit_status != 0) EXPECT_THAT(outcome.errors, HasSubstr("interrupted"));
     EXPECT_THAT(lingering_in(program.path("")), IsEmpty());
-    EXPECT_THAT(stored_schedules(program), testing::IsSupersetOf(before));
-    for (const std::string& schedule : new_trials(program.log()))
+    const Words after = stored_schedules(program);
+    EXPECT_THAT(after, testing::IsSupersetOf(before));
+    // SIGKILL may cost the last trials of a search that is under way.
+    const bool keeps_all = outcome.signal == 0 || program.log().find("Confirming") != std::string::npos;
+    for (const std::string& schedule : new_trials(program.log())) {
       EXPECT_EQ(std::ranges::count(before, schedule), 0) << schedule;
+      if (keeps_all) EXPECT_EQ(std::ranges::count(after, schedule), 1) << schedule;
+    }
     if (program.read("a.c") != kRowSums) EXPECT_EQ(program.read("a.c"), program.read("acctune-out/tuned/a.c"));
     if (outcome.signal == 0) EXPECT_TRUE(fs::is_empty(program.path("tmp")));
   }

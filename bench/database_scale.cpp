@@ -1,8 +1,13 @@
 // How the tuning database's costs grow with its trials, of which each problem has a thousand.
+#include <malloc.h>
+
+#include <fstream>
+
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
 #include "database/database.h"
+#include "database/exchange.h"
 #include "database/winners.h"
 #include "support/files.h"
 
@@ -37,7 +42,30 @@ fs::path filled(std::int64_t count) {
   return file;
 }
 
+/// Reports how far the process's memory rises while it lives.
+class MemoryGauge {
+ public:
+  explicit MemoryGauge(benchmark::State& state) : state_(state) {
+    ::malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << 5;  // Sets the peak back.
+    start_ = peak_kilobytes();
+  }
+  MemoryGauge(const MemoryGauge&) = delete;
+  MemoryGauge& operator=(const MemoryGauge&) = delete;
+  ~MemoryGauge() { state_.counters["MB"] = (peak_kilobytes() - start_) / 1024; }
+
+ private:
+  static double peak_kilobytes() {
+    const std::string status = read_file("/proc/self/status");
+    return std::strtod(&status[status.find(':', status.find("VmHWM")) + 1], nullptr);
+  }
+
+  benchmark::State& state_;
+  double start_ = 0;
+};
+
 void store_all(benchmark::State& state) {
+  const MemoryGauge gauge(state);
   while (state.KeepRunning()) {
     const TemporaryFolder folder;
     fill({folder.path() / "new.db", Database::IfMissing::Create}, state.range());
@@ -47,11 +75,13 @@ void store_all(benchmark::State& state) {
 
 void start_a_program(benchmark::State& state) {
   const fs::path file = filled(state.range());
+  const MemoryGauge gauge(state);
   while (state.KeepRunning()) benchmark::DoNotOptimize(Winners(file).lookup(key_of(1)));
 }
 
 void start_the_tuner(benchmark::State& state) {
   const fs::path file = filled(state.range());
+  const MemoryGauge gauge(state);
   while (state.KeepRunning()) {
     const Database database(file, Database::IfMissing::Fail);
     database.require_whole();
@@ -62,10 +92,17 @@ void start_the_tuner(benchmark::State& state) {
 
 void merge_all(benchmark::State& state) {
   const Database source(filled(state.range()), Database::IfMissing::Fail);
+  const MemoryGauge gauge(state);
   while (state.KeepRunning()) {
     const TemporaryFolder folder;
     Database(folder.path() / "new.db", Database::IfMissing::Create).merge(source);
   }
+}
+
+void export_all(benchmark::State& state) {
+  const Database source(filled(state.range()), Database::IfMissing::Fail);
+  const MemoryGauge gauge(state);
+  while (state.KeepRunning()) benchmark::DoNotOptimize(export_json(source, source.keys()));
 }
 
 void by_trials(benchmark::internal::Benchmark* measurement) {
@@ -76,6 +113,7 @@ BENCHMARK(store_all)->Name("database/store")->Apply(by_trials);
 BENCHMARK(start_a_program)->Name("database/start_program")->Apply(by_trials);
 BENCHMARK(start_the_tuner)->Name("database/start_tuner")->Apply(by_trials);
 BENCHMARK(merge_all)->Name("database/merge")->Apply(by_trials);
+BENCHMARK(export_all)->Name("database/export")->Apply(by_trials);
 
 }  // namespace
 }  // namespace acctune::database

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "c_program.h"
+#include "cli/installation.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -96,6 +97,21 @@ void run_program(benchmark::State& state, std::string (*text)(std::int64_t)) {
   });
 }
 
+/// With a budget that leaves the search next to nothing, so that this is the cost of all that surrounds it.
+void tune_regions(benchmark::State& state) {
+  const TemporaryFolder folder;
+  const Command program{.arguments = {build_c_program(folder, with_regions(state.range(0)))},
+                        .environment = {{"ACCTUNE_CACHE", folder.path() / "cache"}},
+                        .folder = folder.path()};
+  run(program);
+  Command tuner = program;
+  tuner.arguments = {cli::own_executable().parent_path() / "acctune", "tune", "--budget", "0.1s", "--exe", "built"};
+  while (state.KeepRunning()) {
+    const Outcome outcome = run(tuner);
+    if (!outcome.succeeded()) state.SkipWithError(outcome.errors.c_str());
+  }
+}
+
 [[maybe_unused]] const bool registered = [] {
   const auto tenfold = [](auto* measured, std::int64_t least, std::int64_t most) {
     return measured->RangeMultiplier(10)->Range(least, most)->Iterations(1)->Unit(benchmark::kMillisecond);
@@ -103,6 +119,7 @@ void run_program(benchmark::State& state, std::string (*text)(std::int64_t)) {
   tenfold(benchmark::RegisterBenchmark("scale/regions/compile", compile_regions), 100, 1000)->UseRealTime();
   tenfold(benchmark::RegisterBenchmark("scale/regions/gcc", compile_without_acctune), 100, 1000)->UseRealTime();
   tenfold(benchmark::RegisterBenchmark("scale/regions/run", run_program, with_regions), 100, 1000)->UseManualTime();
+  tenfold(benchmark::RegisterBenchmark("scale/regions/tune", tune_regions), 100, 1000)->UseRealTime();
   tenfold(benchmark::RegisterBenchmark("scale/present_entries", run_program, with_entries), 10'000, 1'000'000)
       ->UseManualTime();
   return true;

@@ -133,6 +133,14 @@ void acctune_wait(struct acctune_site* site, const struct acctune_order* order);
 int acctune_compute(struct acctune_site* site, int region, const struct acctune_item* items, int count,
                     const struct acctune_argument* arguments, const struct acctune_order* order);
 
+/* Calls `run`, which is acctune_compute or acctune_offload. The host compiler takes far less time over one call than
+   over the stores that would fill the arrays. After `argument_count` come the fields of each item up to its rank, each
+   item followed by the fields of its dimensions, and then those of each argument. */
+typedef int acctune_runner(struct acctune_site*, int, const struct acctune_item*, int, const struct acctune_argument*,
+                           const struct acctune_order*);
+int acctune_launch(acctune_runner* run, struct acctune_site* site, int region, const struct acctune_order* order,
+                   int item_count, int argument_count, ...);
+
 /* host_data use_device. `inside` is as in acctune_argument. */
 void* acctune_use_device(struct acctune_site* site, const char* name, const volatile void* address,
                          const volatile void* inside, int if_present);

@@ -35,4 +35,10 @@
 #define ACCTUNE_AT(hook) &acctune_this_flow, hook
 #define ACCTUNE_INPUT(value) ((long)(value))
 
+/* A hook with no inputs as a call, which the host compiler takes less time over than over a branch. */
+#define ACCTUNE_DEFINE_CALLED_HOOK                                                      \
+  __attribute__((__noinline__, __unused__)) static void acctune_called_hook(int hook) { \
+    ACCTUNE_HOOK(hook, (ACCTUNE_AT(hook)));                                             \
+  }
+
 #endif

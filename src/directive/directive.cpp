@@ -46,6 +46,8 @@ bool has_statement(Kind kind) {
   return is_compute(kind) || kind == Kind::Loop || kind == Kind::Data || kind == Kind::HostData || kind == Kind::Atomic;
 }
 
+bool is_for_host(Kind kind) { return kind != Kind::Loop && kind != Kind::Atomic && kind != Kind::Cache; }
+
 Directive for_device(const Directive& directive, std::string_view device_type) {
   if (!has_device_groups(directive.kind)) return directive;
   const bool is_named = std::ranges::any_of(directive.clauses, [&](const Clause& clause) {

@@ -149,6 +149,8 @@ bool is_compute(Kind kind);  ///< Parallel, serial or kernels, combined or not.
 bool is_loop(Kind kind);     ///< Loop, combined or not.
 /// It applies to the statement that follows it.
 bool has_statement(Kind kind);
+/// The host carries it out. The others only describe device code.
+bool is_for_host(Kind kind);
 
 /// The directive as one device sees it: device_type clauses are gone, with the clauses for other devices, and the
 /// device's own clauses have replaced the general ones that they override. `device_type` is in lower case, such as

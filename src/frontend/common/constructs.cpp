@@ -92,7 +92,7 @@ bool can_reduce(ir::Reducer reducer, ir::Type type) {
 }
 
 void require_device_directive(Kind kind, const Position& position) {
-  if (kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache) return;
+  if (!directive::is_for_host(kind)) return;
   throw UserError(position, fmt::format("'{}' cannot stand inside a compute construct", directive::to_string(kind)),
                   directive::is_loop(kind) ? "write 'loop' alone for an inner loop" : "");
 }

@@ -18,6 +18,23 @@ constexpr size_t kBytesPerLine = 48;
 
 std::string integer(const directive::Text& text) { return fmt::format("ACCTUNE_INT(({}))", text.text); }
 
+/// The fields of an acctune_item, up to its rank.
+std::string fields_of(const HostItem& item) {
+  const std::string flags = item.flags.empty() ? "0" : fmt::format("ACCTUNE_{}", fmt::join(item.flags, " | ACCTUNE_"));
+  return fmt::format("ACCTUNE_{}, {}, {}, {}, {}, {}, {}", item.action, flags, string_literal(item.name), item.base,
+                     item.pointer, item.element_bytes, item.dimensions.size());
+}
+
+/// The fields of each acctune_dimension that the item points to.
+std::vector<std::string> dimensions_of(const HostItem& item) {
+  std::vector<std::string> texts;
+  for (const std::vector<HostDimension>* list : {&item.dimensions, &item.bounds}) {
+    for (const auto& [lower, length, stride, is_indirect] : *list)
+      texts.push_back(fmt::format("{}, {}, {}, {:d}", lower, length, stride, is_indirect));
+  }
+  return texts;
+}
+
 /// A block whose declarations come first, as C89 wants.
 class Block {
  public:
@@ -44,16 +61,9 @@ class Block {
     for (size_t index = 0; index < items.size(); ++index) {
       const HostItem& item = items[index];
       const std::string first = item.dimensions.empty() ? kNull : fmt::format("&{}[{}]", name("dimensions"), used);
-      std::vector<HostDimension> dimensions = item.dimensions;
-      dimensions.insert(dimensions.end(), item.bounds.begin(), item.bounds.end());
-      for (const HostDimension& dimension : dimensions)
-        add(fmt::format("ACCTUNE_DIMENSION({}[{}], {}, {}, {}, {:d})", name("dimensions"), used++, dimension.lower,
-                        dimension.length, dimension.stride, dimension.is_indirect));
-      const std::string flags =
-          item.flags.empty() ? "0" : fmt::format("ACCTUNE_{}", fmt::join(item.flags, " | ACCTUNE_"));
-      add(fmt::format("ACCTUNE_ITEM({}[{}], ACCTUNE_{}, {}, {}, {}, {}, {}, {}, {})", name("items"), index, item.action,
-                      flags, string_literal(item.name), item.base, item.pointer, item.element_bytes,
-                      item.dimensions.size(), first));
+      for (const std::string& dimension : dimensions_of(item))
+        add(fmt::format("ACCTUNE_DIMENSION({}[{}], {})", name("dimensions"), used++, dimension));
+      add(fmt::format("ACCTUNE_ITEM({}[{}], {}, {})", name("items"), index, fields_of(item), first));
     }
     return fmt::format("{}, {}", items.empty() ? kNull : name("items"), items.size());
   }
@@ -131,23 +141,26 @@ std::string begin_data(const DirectiveCall& call, const std::vector<HostItem>& i
 std::string launch_region(const DirectiveCall& call, const HostLaunch& launch, const std::string& site,
                           std::string_view function) {
   Block block(call);
-  const std::string items = block.declare_items(launch.items);
-  const std::string arguments = block.array("struct acctune_argument", "arguments", launch.arguments.size());
+  std::string fields;
+  for (const HostItem& item : launch.items) {
+    fields += fmt::format(",\n        ACCTUNE_PASS_ITEM({})", fields_of(item));
+    for (const std::string& dimension : dimensions_of(item))
+      fields += fmt::format(",\n        ACCTUNE_PASS_DIMENSION({})", dimension);
+  }
   const std::string numbers =
       block.array("long", "numbers", std::ranges::count_if(launch.arguments, &HostArgument::is_computed));
   size_t computed = 0;
-  for (size_t index = 0; index < launch.arguments.size(); ++index) {
-    const HostArgument& argument = launch.arguments[index];
+  for (const HostArgument& argument : launch.arguments) {
     std::string address = argument.address;
     if (argument.is_computed) {
       block.add(fmt::format("{}[{}] = {}", numbers, computed, address));
       address = fmt::format("&{}[{}]", numbers, computed++);
     }
-    block.add(fmt::format("ACCTUNE_ARGUMENT({}[{}], {}, {}, {}, {:d})", arguments, index, address, argument.item,
-                          argument.inside, argument.must_be_present));
+    fields += fmt::format(",\n        ACCTUNE_PASS_ARGUMENT({}, {}, {}, {:d})", address, argument.item, argument.inside,
+                          argument.must_be_present);
   }
-  block.add(fmt::format("{} = {}({}, {}, {}, {}, {})", block.name("done"), function, site, launch.region, items,
-                        arguments, block.order()));
+  block.add(fmt::format("{} = acctune_launch({}, {}, {}, {}, {}, {}{})", block.name("done"), function, site,
+                        launch.region, block.order(), launch.items.size(), launch.arguments.size(), fields));
   return block.text();
 }
 

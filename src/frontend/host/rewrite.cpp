@@ -135,7 +135,7 @@ class Rewriter {
   void rewrite_directive(const Pragma& pragma, const Group& group) {
     const Kind kind = pragma.directive.kind;
     editor_.replace(pragma.piece, "");
-    if (group.empty() || kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache) return;
+    if (group.empty() || !directive::is_for_host(kind)) return;
     const Construct& first = *group[0];
     if (directive::is_compute(kind)) {
       enclose(first, open_compute(pragma, group), " }}");

@@ -14,10 +14,13 @@ std::string hook_text(int hook, const std::vector<std::string>& inputs) {
 int Hooks::add(Role role, Span span, const std::vector<std::string>& inputs) {
   const auto [entry, is_new] = numbers_.try_emplace({role, span.first, span.last}, count_);
   if (!is_new) return entry->second;
+  const bool is_called = span.is_slow && inputs.empty() && role != Role::Braces;
+  has_called_ones_ = has_called_ones_ || is_called;
+  const std::string text = is_called ? fmt::format("acctune_called_hook({})", count_) : hook_text(count_, inputs);
   Edit edit{span, "{ ", " }"};
-  if (role == Role::Before) edit = {span, hook_text(count_, inputs) + "; "};
-  if (role == Role::InExpression) edit = {span, hook_text(count_, inputs) + ", "};
-  if (role == Role::After) edit = {span, "", ' ' + hook_text(count_, inputs) + ';'};
+  if (role == Role::Before) edit = {span, text + "; "};
+  if (role == Role::InExpression) edit = {span, text + ", "};
+  if (role == Role::After) edit = {span, "", ' ' + text + ';'};
   edits_.emplace(span.first, std::move(edit));
   return role == Role::Braces ? count_ : count_++;
 }

@@ -14,6 +14,7 @@ class Hooks {
   struct Span {
     size_t first = 0;
     size_t last = 0;
+    bool is_slow = false;  ///< It takes so long that its hooks may be calls.
   };
 
   /// Each returns the hook's number. Statements must come from the outside in.
@@ -25,6 +26,7 @@ class Hooks {
   /// Makes those edits, of the ones that are left, which begin at the piece or before it.
   void edit_up_to(Editor& editor, size_t piece);
   int count() const { return count_; }
+  bool has_called_ones() const { return has_called_ones_; }
 
  private:
   struct Edit {
@@ -36,6 +38,7 @@ class Hooks {
   std::map<std::tuple<Role, size_t, size_t>, int> numbers_;
   std::multimap<size_t, Edit> edits_;
   int count_ = 0;
+  bool has_called_ones_ = false;
 };
 
 }  // namespace acctune::frontend

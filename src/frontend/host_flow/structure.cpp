@@ -249,6 +249,13 @@ class Structure {
     return std::any_of(rest.begin(), std::ranges::find_if_not(rest, &Piece::is_pragma), is_openmp);
   }
 
+  /// Whether it is a directive, or the call of a function that holds one.
+  bool calls_runtime(const Stmt* stmt) const {
+    if (const Construct* construct = program_.construct_at(stmt)) return directive::is_for_host(construct->kind());
+    const FunctionDecl* callee = callee_of(stmt);
+    return callee != nullptr && unit_.holding_directives.contains(callee->getDefinition());
+  }
+
   void add_statement(Step& parent, const Stmt* stmt) {
     if (isa<LabelStmt, SwitchCase>(stmt)) {
       parent.children.push_back({.kind = Kind::Label, .begin = program_.position(stmt->getBeginLoc())});
@@ -256,7 +263,8 @@ class Structure {
       add_statement(parent, label != nullptr ? label->getSubStmt() : cast<SwitchCase>(stmt)->getSubStmt());
       return;
     }
-    const std::optional<Span> span = span_of(stmt);
+    std::optional<Span> span = span_of(stmt);
+    if (span) span->is_slow = calls_runtime(stmt);
     const bool reaches = unit_.may_reach_directive(stmt);
     const bool falls_through = kind_of_leaf(stmt) == Kind::Plain;
     const int after = is_hooked_ && span && reaches && falls_through ? unit_.hooks.add(Role::After, *span) : kNone;
@@ -397,7 +405,7 @@ class Structure {
   Step directive(const Construct& construct, const Stmt* stmt, const std::optional<Span>& span) {
     using Directive = directive::Kind;
     const Directive kind = construct.kind();
-    if (kind == Directive::Loop || kind == Directive::Atomic || kind == Directive::Cache) return plain(stmt, span);
+    if (!directive::is_for_host(kind)) return plain(stmt, span);
     const auto launch = unit_.launches.find(&construct);
     const bool computes = launch != unit_.launches.end();
     const int region = computes ? launch->second.region : kNone;
@@ -437,9 +445,7 @@ class Structure {
 
   /// A directive in a statement that is not divided into steps.
   void add_inner_directive(const Construct& construct) {
-    using Directive = directive::Kind;
-    const Directive kind = construct.kind();
-    if (kind == Directive::Loop || kind == Directive::Atomic || kind == Directive::Cache) {
+    if (!directive::is_for_host(construct.kind())) {
       effects_.statement(construct.body());
       return;
     }
@@ -463,6 +469,14 @@ class Structure {
   int loop_depth_ = 0;
 };
 
+std::set<const FunctionDecl*> functions_with_directives(const Program& program) {
+  std::set<const FunctionDecl*> functions;
+  for (const Construct& construct : program.constructs()) {
+    if (construct.function != nullptr && directive::is_for_host(construct.kind())) functions.insert(construct.function);
+  }
+  return functions;
+}
+
 }  // namespace
 
 bool Unit::may_reach_directive(const Stmt* stmt) const {
@@ -479,6 +493,7 @@ bool Unit::may_reach_directive(const Stmt* stmt) const {
 }
 
 void Unit::classify(std::span<const FunctionDecl* const> functions) {
+  holding_directives = functions_with_directives(flow.program);
   for (bool grew = true; std::exchange(grew, false);) {
     for (const FunctionDecl* function : functions) {
       if (!leading_to_directives.contains(function) && may_reach_directive(function->getBody()))

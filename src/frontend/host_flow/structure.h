@@ -14,6 +14,7 @@ struct Unit {
   ir::Module& module;  ///< Gets the host loops.
   const Launches& launches;
   Hooks& hooks;
+  std::set<const FunctionDecl*> holding_directives;  ///< In their own text.
   /// The definitions that hold a directive or call, at any remove, a function of the user's that is defined elsewhere.
   std::set<const FunctionDecl*> leading_to_directives;
   /// Those that an inner loop or a device may call, at any remove. A hook there would cost time.
@@ -22,7 +23,7 @@ struct Unit {
 
   /// Whether running the statement may reach a directive.
   bool may_reach_directive(const Stmt* stmt) const;
-  /// Fills `leading_to_directives` and `hot`.
+  /// Fills the three sets of functions.
   void classify(std::span<const FunctionDecl* const> functions);
 };
 

@@ -99,6 +99,7 @@ std::string prologue_of(const Unit& unit, const std::filesystem::path& include_f
       "    acctune_switches, {}, ACCTUNE_ROUNDS_EXACTLY}};\nACCTUNE_REGISTER_FLOW\n",
       summary.hook_count + 1, host::kSummaryVersion, host::structural_hash(summary),
       has_module ? "&acctune_this_module" : "ACCTUNE_NULL");
+  if (unit.hooks.has_called_ones()) text += "ACCTUNE_DEFINE_CALLED_HOOK\n";
   if (unit.host_loops.empty()) return text;
   text += "static struct acctune_site acctune_host_loops[] = {\n";
   for (const auto& [position, function] : unit.host_loops) {

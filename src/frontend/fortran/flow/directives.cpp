@@ -57,16 +57,11 @@ std::set<std::string> shared_names(const ir::Region& region) {
 
 }  // namespace
 
-bool is_for_host(const Construct& construct) {
-  const directive::Kind kind = construct.kind();
-  return kind != directive::Kind::Loop && kind != directive::Kind::Atomic && kind != directive::Kind::Cache;
-}
-
 void Effects::device_code(const Stmt& stmt) {
   const std::set<const Symbol*> outer = private_;
   private_.merge(private_variables(stmt));
   // Only a statement that is no step of its own, such as `do concurrent`, can hold such a directive here.
-  if (open_.size() > 1 && is_for_host(*stmt.construct)) give_up();
+  if (open_.size() > 1 && is_for_host(stmt.construct->kind())) give_up();
   block(stmt.body);
   private_ = outer;
 }

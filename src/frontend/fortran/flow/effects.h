@@ -125,8 +125,6 @@ class Effects {
 };
 
 bool is_designator(const Expr& expr);
-/// Not `loop`, `atomic` or `cache`, which only say how a device runs its code.
-bool is_for_host(const Construct& construct);
 
 inline Expr reference_to(const Symbol* variable) {
   return {.op = Op::Name, .type = variable->type, .rank = variable->rank(), .symbol = variable};

@@ -181,7 +181,7 @@ class Structure {
   }
 
   Step statement(const Stmt& stmt) {
-    if (stmt.construct != nullptr && is_for_host(*stmt.construct)) return directive(stmt);
+    if (stmt.construct != nullptr && is_for_host(stmt.construct->kind())) return directive(stmt);
     const bool reaches = context_.may_reach_directive(stmt);
     if (stmt.construct != nullptr && reaches) return block(stmt.body, last_line(stmt));
     if (stmt.kind == Kind::If || stmt.kind == Kind::Select || (stmt.kind == Kind::Other && !stmt.branches.empty()))
@@ -292,7 +292,7 @@ bool FlowContext::may_reach_directive(const Stmt& stmt) const {
     reaches = reaches || callee == nullptr || leading_to_directives.contains(callee);
   };
   walk(stmt, [&](const Stmt& inner) {
-    reaches = reaches || (inner.construct != nullptr && is_for_host(*inner.construct));
+    reaches = reaches || (inner.construct != nullptr && is_for_host(inner.construct->kind()));
     for_each_expr(inner, [&](const Expr& expr) { walk(expr, meet); });
     for (const Expr& item : inner.reads) walk(item, meet);
   });

@@ -69,7 +69,8 @@ std::string Companion::text(const ir::Module& module, const std::vector<Global>&
       start_.empty()
           ? ""
           : "__attribute__((__constructor__(102))) static void acctune_declare_all(void) {\n" + start_ + "}\n";
-  return "#include <acctune/fortran.h>\n#include <acctune/rewrite.h>\nstatic long acctune_nothing[2] "
+  return "#include <acctune/fortran.h>\n#include <acctune/hooks.h>\n#include <acctune/rewrite.h>\nstatic long "
+         "acctune_nothing[2] "
          "__attribute__((__unused__));\n" +
          data + module_text_.definitions(module) + functions_ + ModuleText::constructor(described) + start;
 }

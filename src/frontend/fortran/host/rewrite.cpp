@@ -138,7 +138,7 @@ class Rewriter {
       editor_.insert_before(construct.line, open_host_data(program_, construct, editor_, companion_));
       rewrite(construct.body());
       editor_.insert_after(last, {"end block", "end block"});
-    } else if (kind == Kind::Loop || kind == Kind::Atomic || kind == Kind::Cache) {
+    } else if (!directive::is_for_host(kind)) {
       rewrite(construct.body());
     } else {
       execute(construct);

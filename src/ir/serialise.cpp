@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ir/host_flow.h"
+#include "ir/nesting.h"
 #include "support/error.h"
 #include "support/hash.h"
 
@@ -83,7 +84,7 @@ auto fields(host::Summary& x) {
   return std::tie(x.files, x.variables, x.terms, x.functions, x.called_back, x.hook_count);
 }
 
-/// These follow the others, and are missing from what the first release wrote.
+/// These follow the others. A summary of version 1 lacks them, and a module of format 1 may.
 auto added_fields(LoopClauses& x) { return std::tie(x.static_chunk); }
 auto added_fields(host::Step& x) { return std::tie(x.throws, x.limits, x.bulk); }
 auto added_fields(host::Variable& x) { return std::tie(x.is_pointer); }
@@ -195,7 +196,7 @@ class Reader {
     if (next < from.size()) std::apply(read_all, added_fields(record));
     if (next < from.size()) std::apply(read_all, patch_fields(record));
   }
-  /// The first release stored only the first three fields.
+  /// In format 1 the last two fields are optional.
   void read(const json& from, SourceFile& file) {
     json whole = from;
     if (whole.size() == 3) whole.insert(whole.end(), {0, 0});
@@ -237,26 +238,35 @@ class Reader {
   std::vector<FileName> files_;
 };
 
-std::string bytes_of(const host::Summary& summary, Through through) {
+std::string encode(int version, json contents) {
+  json document = json::array({version});
+  document.push_back(std::move(contents));
   std::string bytes;
-  json::to_cbor(json::array_t{summary.version, Writer(summary.version > 1 ? through : Through::First).write(summary)},
-                bytes);
+  json::to_cbor(document, bytes);
+  if (nests_too_deeply(bytes))
+    throw UserError("this file's statements are nested too deeply", "split its longest 'switch' into several");
   return bytes;
+}
+
+json decode(std::string_view bytes) {
+  if (nests_too_deeply(bytes))
+    throw std::out_of_range(fmt::format("it is nested more than {} deep", kMostNestedArrays));
+  return json::from_cbor(bytes);
+}
+
+std::string bytes_of(const host::Summary& summary, Through through) {
+  return encode(summary.version, Writer(summary.version > 1 ? through : Through::First).write(summary));
 }
 
 }  // namespace
 
-std::string serialise(const Module& module) {
-  std::string bytes;
-  json::to_cbor(json::array_t{kFormatVersion, Writer().write(module)}, bytes);
-  return bytes;
-}
+std::string serialise(const Module& module) { return encode(kFormatVersion, Writer().write(module)); }
 
 Module deserialise(std::string_view bytes) {
   int version = 0;
   std::string damage;
   try {
-    const json document = json::from_cbor(bytes);
+    const json document = decode(bytes);
     version = value_of<int>(document.at(0));
     if (version <= kFormatVersion) {
       Module module;
@@ -276,7 +286,7 @@ std::string host::serialise(const Summary& summary) { return bytes_of(summary, T
 
 host::Summary host::deserialise(std::string_view bytes) {
   try {
-    const json document = json::from_cbor(bytes);
+    const json document = decode(bytes);
     Summary summary{.version = value_of<int>(document.at(0))};
     if (summary.version > kSummaryVersion) throw std::out_of_range("a later release of acctune made it");
     Reader().read(document.at(1), summary);

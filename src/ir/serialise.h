@@ -9,7 +9,7 @@ namespace acctune::ir {
 
 constexpr int kFormatVersion = 1;
 
-/// The bytes that an object file embeds. They carry kFormatVersion.
+/// The bytes that an object file embeds. They carry kFormatVersion. Throws UserError if they could not be read back.
 std::string serialise(const Module& module);
 
 /// Throws UserError if the bytes are damaged or come from a newer release.

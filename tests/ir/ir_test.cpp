@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "ir/build.h"
+#include "ir/host_flow.h"
+#include "ir/nesting.h"
 #include "ir/print.h"
 #include "ir/schedule.h"
 #include "ir/serialise.h"
@@ -48,6 +50,39 @@ TEST(Serialise, RefusesARealForAnInteger) {
   std::string bytes = serialise(fill_module());
   bytes.replace(1, 1, "\xf9\x3c\x01");  // The version, as the CBOR for 1.001.
   EXPECT_THROW(deserialise(bytes), UserError);
+}
+
+/// if (1) {} else if (1) {} else ...
+Module chain_of_branches(size_t arms) {
+  Block rest;
+  for (size_t arm = 0; arm < arms; ++arm) {
+    Stmt branch{If{constant(Type::Bool, 1), {}, std::move(rest)}};
+    rest = Block();
+    rest.push_back(std::move(branch));
+  }
+  Module module;
+  module.regions.emplace_back().code.body = std::move(rest);
+  return module;
+}
+
+TEST(Serialise, WritesNoDeeperThanItReads) {
+  constexpr size_t kMostArms = kMostNestedArrays / 4;
+  const std::string bytes = serialise(chain_of_branches(kMostArms - 5));
+  EXPECT_EQ(serialise(deserialise(bytes)), bytes);
+  EXPECT_THROW(serialise(chain_of_branches(kMostArms)), UserError);
+}
+
+TEST(Serialise, RefusesWhatNestsWithoutEnd) {
+  // Arrays, arrays and strings of open length, maps and tags.
+  for (const char opening : {'\x81', '\x9f', '\x7f', '\x5f', '\xa1', '\xc6'}) {
+    const std::string bytes(1'000'000, opening);
+    EXPECT_THROW(deserialise(bytes), UserError);
+    EXPECT_THROW(host::deserialise(bytes), UserError);
+  }
+  const auto nested = [](size_t depth) { return std::string(depth, '\x81') + '\0'; };
+  EXPECT_FALSE(nests_too_deeply(nested(kMostNestedArrays)));
+  EXPECT_THAT([&] { deserialise(nested(kMostNestedArrays + 1)); },
+              testing::ThrowsMessage<UserError>(testing::HasSubstr("nested more than 20000 deep")));
 }
 
 TEST(Verify, FindsAVariableOutOfScope) {

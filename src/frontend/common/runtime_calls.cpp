@@ -18,6 +18,13 @@ constexpr size_t kBytesPerLine = 48;
 
 std::string integer(const directive::Text& text) { return fmt::format("ACCTUNE_INT(({}))", text.text); }
 
+std::string byte_array(std::string_view name, std::string_view bytes) {
+  std::string text = fmt::format("__extension__ static const char {}[] =", name);
+  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
+    text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
+  return text + ";\n";
+}
+
 /// The fields of an acctune_item, up to its rank.
 std::string fields_of(const HostItem& item) {
   const std::string flags = item.flags.empty() ? "0" : fmt::format("ACCTUNE_{}", fmt::join(item.flags, " | ACCTUNE_"));
@@ -205,6 +212,15 @@ std::string condition_of(const directive::Directive& directive) {
   return fmt::to_string(fmt::join(terms, " && "));
 }
 
+std::string flow_definitions(const ir::host::Summary& summary, std::string_view switches, std::string_view module) {
+  return byte_array("acctune_summary", serialise(summary)) +
+         fmt::format(
+             "static struct acctune_flow acctune_this_flow = {{{}, \"{}\", acctune_summary, sizeof acctune_summary - "
+             "1,\n"
+             "    {}, {}, ACCTUNE_ROUNDS_EXACTLY}};\nACCTUNE_REGISTER_FLOW\n",
+             ir::host::kSummaryVersion, structural_hash(summary), switches, module);
+}
+
 std::string ModuleText::add_site(const Position& position, std::string_view function) {
   sites_ += fmt::format("    {{&acctune_this_module, {}, {}, {}, {}, ACCTUNE_NULL}},\n", site_count_,
                         string_literal(position.file.path()), position.line, string_literal(function));
@@ -212,12 +228,9 @@ std::string ModuleText::add_site(const Position& position, std::string_view func
 }
 
 std::string ModuleText::definitions(const ir::Module& module) const {
-  const std::string bytes = ir::serialise(module);
-  std::string text = "__extension__ static const char acctune_ir[] =";
-  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
-    text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
-  text +=
-      ";\nstatic struct acctune_module acctune_this_module = {ACCTUNE_ABI_VERSION, acctune_ir, sizeof acctune_ir - "
+  std::string text =
+      byte_array("acctune_ir", ir::serialise(module)) +
+      "static struct acctune_module acctune_this_module = {ACCTUNE_ABI_VERSION, acctune_ir, sizeof acctune_ir - "
       "1, ACCTUNE_NULL, 0, ACCTUNE_NULL};\n";
   if (site_count_ == 0) return text;
   // A function, since OpenMP's default(none) would want a clause for a variable.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/common/host_launch.h"
+#include "ir/host_flow.h"
 #include "ir/module.h"
 
 namespace acctune::frontend {
@@ -35,6 +36,9 @@ std::string guarded(const directive::Directive& directive, const std::string& st
 
 /// How many acctune_dimensions the items take.
 size_t count_dimensions(const std::vector<HostItem>& items);
+
+/// The definitions that tell the runtime of a file's host code. `switches` and `module` are C expressions.
+std::string flow_definitions(const ir::host::Summary& summary, std::string_view switches, std::string_view module);
 
 /// The definitions that tell the runtime of a file's IR and directives.
 class ModuleText {

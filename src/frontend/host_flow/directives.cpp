@@ -1,5 +1,7 @@
 #include "frontend/host_flow/directives.h"
 
+#include "frontend/common/flow_directives.h"
+
 namespace acctune::frontend {
 namespace {
 
@@ -7,23 +9,7 @@ using directive::ClauseKind;
 using host::Action;
 using host::Use;
 
-std::optional<Action> action_of(const Item& item) {
-  const bool is_structured =
-      item.construct->kind() == directive::Kind::Data || directive::is_compute(item.construct->kind());
-  if (!is_structured) return Action::Other;
-  if (item.clause->zero) return Action::Other;
-  switch (item.kind()) {
-    case ClauseKind::Copy: return Action::Copy;
-    case ClauseKind::Copyin: return Action::Copyin;
-    case ClauseKind::Copyout: return Action::Copyout;
-    case ClauseKind::Create: return Action::Create;
-    case ClauseKind::Present: return Action::Lookup;
-    case ClauseKind::Private:
-    case ClauseKind::Firstprivate:
-    case ClauseKind::Reduction: return std::nullopt;
-    default: return Action::Other;
-  }
-}
+std::optional<Action> action_of(const Item& item) { return flow_action(item.construct->kind(), *item.clause); }
 
 class DirectiveSummariser {
  public:
@@ -87,19 +73,11 @@ class DirectiveSummariser {
     return item;
   }
 
-  /// The runtime follows the pointers in such data by itself, and so may map whatever they lead to.
   void add_item(host::Item item) {
-    TermId inner = item.base;
-    const bool is_plain = item.is_plain;
-    const Action inner_action = item.action == Action::Other ? Action::Other : Action::Lookup;
-    step_.items.push_back(std::move(item));
-    if (is_plain || inner == kNone) return;
-    effects_.access(inner, 0, Use::Read);
-    constexpr int kDeepest = 3;
-    for (int depth = 0; depth < kDeepest; ++depth) {
-      inner = flow_.load(flow_.somewhere(inner));
-      step_.items.push_back({.action = inner_action, .base = inner, .is_implied = true});
-    }
+    const host::Item& added = step_.items.emplace_back(std::move(item));
+    if (added.is_plain || added.base == kNone) return;
+    effects_.access(added.base, 0, Use::Read);
+    add_pointed_to_items(flow_, step_);
   }
 
   void add_named(const Item& named, Action action) {
@@ -151,10 +129,7 @@ class DirectiveSummariser {
 }  // namespace
 
 void summarise_directive(Effects& effects, const Construct& construct, const ir::Region* region) {
-  using enum ClauseKind;
-  effects.step->is_irregular = std::ranges::any_of(construct.directive().clauses, [](const directive::Clause& clause) {
-    return llvm::is_contained({Async, Wait, If, Self, Deviceptr}, clause.kind);
-  });
+  effects.step->is_irregular = is_irregular(construct.directive());
   DirectiveSummariser summariser(effects, construct);
   summariser.add_clauses();
   if (region != nullptr) summariser.add_implied(*region);

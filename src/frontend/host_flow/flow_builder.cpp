@@ -28,27 +28,9 @@ bool keeps_its_value(const ASTContext& context, const Expr* converted) {
 }  // namespace
 
 FlowBuilder::FlowBuilder(const Program& source)
-    : program(source), names_(std::make_unique<ASTNameGenerator>(source.context())) {}
+    : FlowTerms(ir::Language::C), program(source), names_(std::make_unique<ASTNameGenerator>(source.context())) {}
 
 FlowBuilder::~FlowBuilder() = default;
-
-TermId FlowBuilder::term(const host::Term& made) {
-  const auto [entry, is_new] = terms_.try_emplace(made, static_cast<TermId>(summary.terms.size()));
-  if (is_new) summary.terms.push_back(made);
-  return entry->second;
-}
-
-TermId FlowBuilder::member(TermId record, std::int64_t offset) {
-  return offset == 0 ? record : term({Form::Member, ir::Type::Pointer, record, kNone, offset});
-}
-
-TermId FlowBuilder::element(TermId pointer, TermId index, std::int64_t stride) {
-  return term({Form::Element, ir::Type::Pointer, pointer, index, stride});
-}
-
-TermId FlowBuilder::either(TermId first, TermId second) {
-  return first == kNone && second == kNone ? kNone : term({Form::Either, ir::Type::Void, first, second});
-}
 
 int FlowBuilder::variable(const VarDecl* declaration) {
   declaration = declaration->getCanonicalDecl();

@@ -4,6 +4,7 @@
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 
+#include "frontend/common/runtime_calls.h"
 #include "frontend/host_flow/directives.h"
 #include "frontend/host_flow/effects.h"
 #include "frontend/host_flow/names.h"
@@ -12,8 +13,6 @@
 
 namespace acctune::frontend {
 namespace {
-
-constexpr size_t kBytesPerLine = 64;
 
 class Definitions : public DynamicRecursiveASTVisitor {
  public:
@@ -87,18 +86,11 @@ void add_declared_globals(Unit& unit, host::Function& start) {
 
 std::string prologue_of(const Unit& unit, const std::filesystem::path& include_folder) {
   const host::Summary& summary = unit.flow.summary;
-  const std::string bytes = host::serialise(summary);
-  std::string text = fmt::format("#include \"{}\"\n__extension__ static const char acctune_summary[] =",
-                                 (std::filesystem::absolute(include_folder) / "acctune/hook_macros.h").string());
-  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
-    text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
   const bool has_module = !unit.flow.program.transcript().pragmas.empty();
-  text += fmt::format(
-      ";\nstatic unsigned char acctune_switches[{}];\n"
-      "static struct acctune_flow acctune_this_flow = {{{}, \"{}\", acctune_summary, sizeof acctune_summary - 1,\n"
-      "    acctune_switches, {}, ACCTUNE_ROUNDS_EXACTLY}};\nACCTUNE_REGISTER_FLOW\n",
-      summary.hook_count + 1, host::kSummaryVersion, host::structural_hash(summary),
-      has_module ? "&acctune_this_module" : "ACCTUNE_NULL");
+  std::string text = fmt::format("#include \"{}\"\nstatic unsigned char acctune_switches[{}];\n",
+                                 (std::filesystem::absolute(include_folder) / "acctune/hook_macros.h").string(),
+                                 summary.hook_count + 1);
+  text += flow_definitions(summary, "acctune_switches", has_module ? "&acctune_this_module" : kNull);
   if (unit.hooks.has_called_ones()) text += "ACCTUNE_DEFINE_CALLED_HOOK\n";
   if (unit.host_loops.empty()) return text;
   text += "static struct acctune_site acctune_host_loops[] = {\n";

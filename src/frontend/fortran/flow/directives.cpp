@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "frontend/common/flow_directives.h"
 #include "frontend/fortran/flow/effects.h"
 #include "frontend/fortran/layout.h"
 
@@ -9,20 +10,6 @@ namespace {
 using directive::ClauseKind;
 using host::Action;
 using host::Use;
-
-std::optional<Action> action_of(const Item& item) {
-  const ClauseKind kind = item.kind();
-  if (kind == ClauseKind::Private || kind == ClauseKind::Firstprivate || kind == ClauseKind::Reduction)
-    return std::nullopt;
-  const bool is_structured =
-      item.construct->kind() == directive::Kind::Data || directive::is_compute(item.construct->kind());
-  const std::map<ClauseKind, Action> actions = {{ClauseKind::Copy, Action::Copy},
-                                                {ClauseKind::Copyin, Action::Copyin},
-                                                {ClauseKind::Copyout, Action::Copyout},
-                                                {ClauseKind::Create, Action::Create},
-                                                {ClauseKind::Present, Action::Lookup}};
-  return is_structured && !item.clause->zero && actions.contains(kind) ? actions.at(kind) : Action::Other;
-}
 
 bool holds_only_numbers(const Type& type) {
   if (type.is_polymorphic || type.category == Category::None) return false;
@@ -66,7 +53,6 @@ void Effects::device_code(const Stmt& stmt) {
   private_ = outer;
 }
 
-/// The runtime follows the pointers in such data by itself, and so may map whatever they lead to.
 void Effects::add_item(host::Item item, const Object& object) {
   const Symbol& symbol = *object.symbol;
   item.base = data_of(object);
@@ -83,17 +69,10 @@ void Effects::add_item(host::Item item, const Object& object) {
   if (item.action == Action::Other) {
     for (const Use use : {Use::Read, Use::Write}) conditionally([&] { access(item.base, 0, use); });
   }
-  TermId inner = item.base;
-  const Action inner_action = item.action == Action::Other ? Action::Other : Action::Lookup;
-  const bool leads_further = !item.is_plain && !item.is_scalar && inner != kNone;
-  step_->items.push_back(std::move(item));
-  if (!leads_further) return;
-  access(inner, 0, Use::Read);
-  constexpr int kDeepest = 3;
-  for (int depth = 0; depth < kDeepest; ++depth) {
-    inner = memory.load(memory.somewhere(inner));
-    step_->items.push_back({.action = inner_action, .base = inner, .is_implied = true});
-  }
+  const host::Item& added = step_->items.emplace_back(std::move(item));
+  if (added.is_plain || added.is_scalar || added.base == kNone) return;
+  access(added.base, 0, Use::Read);
+  add_pointed_to_items(memory, *step_);
 }
 
 void Effects::add_named(const Item& named) {
@@ -104,7 +83,7 @@ void Effects::add_named(const Item& named) {
     object = component_of(object, object.symbol->rank() > 0 ? memory.somewhere(record) : record, *part.symbol);
     has_pointer = has_pointer || part.symbol->is_pointer;
   }
-  const std::optional<Action> action = action_of(named);
+  const std::optional<Action> action = flow_action(named.construct->kind(), *named.clause);
   if (action) {
     add_item({.name = named.variable->whole.text,
               .action = *action,
@@ -160,11 +139,7 @@ void Effects::add_implied(const Construct& construct, const ir::Region& region) 
 }
 
 void Effects::directive(const Construct& construct, const ir::Region* region) {
-  using enum ClauseKind;
-  step_->is_irregular = std::ranges::any_of(construct.directive.clauses, [](const directive::Clause& clause) {
-    return clause.kind == Async || clause.kind == Wait || clause.kind == If || clause.kind == Self ||
-           clause.kind == Deviceptr;
-  });
+  step_->is_irregular = is_irregular(construct.directive);
   for (const Item& item : construct.items) add_named(item);
   for (const auto& [offset, operand] : construct.operands) value(operand);
   if (region != nullptr) add_implied(construct, *region);

@@ -5,15 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "frontend/common/host_launch.h"
+#include "frontend/common/runtime_calls.h"
 #include "frontend/fortran/flow/effects.h"
 #include "frontend/fortran/flow/structure.h"
 #include "frontend/fortran/flow/words.h"
 
 namespace acctune::frontend::fortran {
 namespace {
-
-constexpr size_t kBytesPerLine = 64;
 
 bool binds_procedures(std::string_view text) {
   return (text.starts_with("procedure") && !text.starts_with("procedure(")) || text.starts_with("final") ||
@@ -67,22 +65,18 @@ std::string all_inputs() {
 
 std::string companion_for(const FlowContext& context) {
   const host::Summary& summary = context.memory.summary;
-  const std::string bytes = host::serialise(summary);
-  std::string text = "\n#include <acctune/hook_macros.h>\nstatic const char acctune_summary[] =";
-  for (size_t first = 0; first < bytes.size(); first += kBytesPerLine)
-    text += "\n    " + string_literal(bytes.substr(first, kBytesPerLine));
-  return text + fmt::format(
-                    ";\n/* The common block of that name. */\nunsigned char {0}[{2}] __attribute__((__aligned__(64))) "
-                    "= {{0}};\n"
-                    "static struct acctune_flow acctune_this_flow = {{{3}, \"{4}\", acctune_summary, sizeof "
-                    "acctune_summary - 1,\n"
-                    "    {0}, ACCTUNE_THIS_MODULE, ACCTUNE_ROUNDS_EXACTLY}};\nACCTUNE_REGISTER_FLOW\n"
-                    "void {1}(const long* list) {{\n  long v[{5}] = {{0}};\n  __builtin_memcpy(v, list + 2, list[1] * "
-                    "sizeof(long));\n"
-                    "  acctune_hook(&acctune_this_flow, (int)list[0]{6});\n}}\n",
-                    context.switches() + (context.memory.program.options().underscoring ? "_block_" : "_block"),
-                    context.entry(), summary.hook_count + 1, host::kSummaryVersion, host::structural_hash(summary),
-                    kMostInputs, all_inputs());
+  const std::string switches =
+      context.switches() + (context.memory.program.options().underscoring ? "_block_" : "_block");
+  return fmt::format(
+             "\n#include <acctune/hook_macros.h>\n/* The common block of that name. */\n"
+             "unsigned char {}[{}] __attribute__((__aligned__(64))) = {{0}};\n",
+             switches, summary.hook_count + 1) +
+         flow_definitions(summary, switches, "ACCTUNE_THIS_MODULE") +
+         fmt::format(
+             "void {}(const long* list) {{\n  long v[{}] = {{0}};\n"
+             "  __builtin_memcpy(v, list + 2, list[1] * sizeof(long));\n"
+             "  acctune_hook(&acctune_this_flow, (int)list[0]{});\n}}\n",
+             context.entry(), kMostInputs, all_inputs());
 }
 
 void declare_hooks(const FlowContext& context) {

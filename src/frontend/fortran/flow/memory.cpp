@@ -20,7 +20,7 @@ bool may_be_finalised(const Type& type, std::set<const Record*>& seen) {
 
 }  // namespace
 
-Memory::Memory(const Program& source) : program(source) { find_captured(); }
+Memory::Memory(const Program& source) : FlowTerms(ir::Language::Fortran), program(source) { find_captured(); }
 
 /// By their text, since not every statement shows its variables in the tree.
 void Memory::find_captured() {
@@ -38,22 +38,6 @@ void Memory::find_captured() {
   }
 }
 
-TermId Memory::term(const host::Term& made) {
-  const auto [entry, is_new] = terms_.try_emplace(made, static_cast<TermId>(summary.terms.size()));
-  if (is_new) summary.terms.push_back(made);
-  return entry->second;
-}
-
-TermId Memory::load(TermId from, ir::Type type) { return from == kNone ? kNone : term({Form::Load, type, from}); }
-
-TermId Memory::member(TermId record, std::int64_t offset) {
-  return record == kNone || offset == 0 ? record : term({Form::Member, ir::Type::Pointer, record, kNone, offset});
-}
-
-TermId Memory::element(TermId array, TermId index, std::int64_t stride) {
-  return array == kNone ? kNone : term({Form::Element, ir::Type::Pointer, array, index, stride});
-}
-
 TermId Memory::arithmetic(Form form, TermId left, TermId right) {
   if (left == kNone || right == kNone) return kNone;
   if (right == constant(form == Form::Add || form == Form::Subtract ? 0 : 1)) return left;
@@ -62,10 +46,6 @@ TermId Memory::arithmetic(Form form, TermId left, TermId right) {
 
 TermId Memory::counter(TermId first, TermId last, int variable) {
   return first == kNone || last == kNone ? kNone : term({Form::Counter, ir::Type::Int64, first, last, variable});
-}
-
-TermId Memory::either(TermId first, TermId second) {
-  return first == kNone && second == kNone ? kNone : term({Form::Either, ir::Type::Void, first, second});
 }
 
 bool Memory::holds(TermId whole, TermId part) const {

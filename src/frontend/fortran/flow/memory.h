@@ -4,35 +4,19 @@
 #include <map>
 #include <set>
 
+#include "frontend/common/flow_terms.h"
 #include "frontend/fortran/program.h"
-#include "ir/host_flow.h"
 
 namespace acctune::frontend::fortran {
 
-namespace host = ir::host;
-using host::Form;
-using host::kNone;
-using host::TermId;
-
-class Memory {
+class Memory : public FlowTerms {
  public:
   explicit Memory(const Program& source);
 
-  TermId term(const host::Term& made);
-  const host::Term& operator[](TermId id) const { return summary.terms[id]; }
-  TermId constant(std::int64_t number) { return term({Form::Constant, ir::Type::Int64, kNone, kNone, number}); }
-  TermId address(int variable) { return term({Form::Address, ir::Type::Pointer, kNone, kNone, variable}); }
-  TermId foreign() { return term({Form::Foreign}); }
-  TermId allocation() { return term({Form::Allocation, ir::Type::Pointer, kNone, kNone, allocations_++}); }
-  /// These give kNone for an operand that is kNone.
-  TermId load(TermId from, ir::Type type = ir::Type::Pointer);
-  TermId member(TermId record, std::int64_t offset);
-  TermId element(TermId array, TermId index, std::int64_t stride);
-  TermId somewhere(TermId object) { return element(object, kNone, 0); }
+  /// These two give kNone for an operand that is kNone.
   TermId arithmetic(Form form, TermId left, TermId right);
   /// Each integer from `first` to `last`.
   TermId counter(TermId first, TermId last, int variable);
-  TermId either(TermId first, TermId second);
   bool holds(TermId whole, TermId part) const;
 
   int temporary();
@@ -53,18 +37,15 @@ class Memory {
   std::string symbol_of(const Symbol& procedure) const;
 
   const Program& program;
-  host::Summary summary;
   std::set<std::string> called_back;
 
  private:
   void find_captured();
 
-  std::map<host::Term, TermId> terms_;
   std::map<const Symbol*, int> variables_;
   std::map<std::pair<const Symbol*, std::string>, int> renamed_;
   std::map<std::tuple<const Symbol*, int, bool>, int> bounds_;
   std::set<const Symbol*> captured_;
-  int allocations_ = 0;
 };
 
 /// Whether values of the type can lead to other memory.

@@ -7,13 +7,7 @@
 namespace acctune::directive {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\f";
 constexpr size_t kMarkColumn = 5;
-constexpr int kCardColumns = 72;
-
-size_t skip_blanks(std::string_view line, size_t from) {
-  return std::min(line.find_first_not_of(kBlanks, from), line.size());
-}
 
 bool has_at(std::string_view line, size_t index, std::string_view lower_word) {
   return index <= line.size() && lower_case(line.substr(index, lower_word.size())) == lower_word;
@@ -64,7 +58,7 @@ FortranLine fixed_fields(LineKind kind, std::string_view line, size_t sentinel, 
   }
   fields.label = line.substr(0, std::min(tab, kMarkColumn)).substr(sentinel);
   // A line that serves both forms, as those of openacc_lib.h do, has its '&' in column 73 whatever the limit.
-  const int columns = line.size() == kCardColumns + 1 && line.ends_with('&') ? kCardColumns : layout.columns;
+  const int columns = line.size() == kFixedFormColumns + 1 && line.ends_with('&') ? kFixedFormColumns : layout.columns;
   const size_t limit = columns > 0 ? first_column + columns - (kMarkColumn + 1) : line.size();
   fields.begin = std::min(first_column, line.size());
   fields.end = std::min(limit, line.size());

@@ -8,6 +8,10 @@ namespace acctune::directive {
 
 enum class SourceForm : std::uint8_t { Free, Fixed };
 
+/// The standard's longest lines.
+constexpr int kFixedFormColumns = 72;
+constexpr int kFreeFormColumns = 132;
+
 struct FortranLayout {
   SourceForm form = SourceForm::Free;
   /// The longest line, or 0 for any. Fixed form ignores what lies beyond; in free form it binds only what we write.

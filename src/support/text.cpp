@@ -29,6 +29,10 @@ std::string_view trim_begin(std::string_view text) {
 
 std::string_view trim_end(std::string_view text) { return text.substr(0, text.find_last_not_of(kBlanks) + 1); }
 
+size_t skip_blanks(std::string_view text, size_t from) {
+  return std::min(text.find_first_not_of(" \t\f\v", from), text.size());
+}
+
 size_t byte_order_mark_length(std::string_view text) {
   return text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }

@@ -13,6 +13,9 @@ std::string upper_case(std::string_view text);
 std::string_view trim_begin(std::string_view text);
 std::string_view trim_end(std::string_view text);
 
+/// The first place from `from` on that holds no space, tab, form feed or vertical tab; or else the text's size.
+size_t skip_blanks(std::string_view text, size_t from);
+
 /// The length of the UTF-8 byte-order mark that the text begins with, or 0.
 size_t byte_order_mark_length(std::string_view text);
 

@@ -12,9 +12,6 @@ namespace {
 
 using directive::SourceForm;
 
-constexpr int kFixedColumns = 72;
-constexpr int kFreeColumns = 132;
-
 std::string ending_of(const Input& input) { return std::filesystem::path(input.path).extension(); }
 
 bool has_fixed_ending(const Input& input) {
@@ -110,8 +107,8 @@ class SettingsReader {
   }
 
   FortranSettings settings_;
-  int fixed_columns_ = kFixedColumns;
-  int free_columns_ = kFreeColumns;
+  int fixed_columns_ = directive::kFixedFormColumns;
+  int free_columns_ = directive::kFreeFormColumns;
   bool was_preprocessed_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "frontend/common/diagnostics.h"
+#include "support/text.h"
 
 namespace acctune::frontend {
 
@@ -35,9 +36,7 @@ int RegionParameters::add_item(HostItem item) {
 
 int RegionParameters::imply(HostItem item, bool is_constant) {
   if (is_constant && item.action == "COPY") item.action = "COPYIN";
-  std::string clause = item.action;
-  for (char& letter : clause) letter = static_cast<char>(std::tolower(letter));
-  add_once(notes, {Severity::Note, directive_, fmt::format("implicit {}({})", clause, item.name)});
+  add_once(notes, {Severity::Note, directive_, fmt::format("implicit {}({})", lower_case(item.action), item.name)});
   return add_item(std::move(item));
 }
 

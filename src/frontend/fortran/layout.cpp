@@ -5,14 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "support/units.h"
+
 namespace acctune::frontend::fortran {
 namespace {
 
 constexpr int kWord = 8;
-
-std::int64_t round_up(std::int64_t bytes, std::int64_t alignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
-}
 
 int alignment_of(const Symbol& component) {
   return component.is_indirect() || component.role == Role::Procedure ? kWord : alignment_of(component.type);
@@ -26,7 +24,7 @@ bool has_deferred_length(const Symbol* component) {
 std::int64_t offset_or_end(const Record& record, const Symbol* wanted) {
   std::int64_t offset = 0;
   for (const Symbol* component : record.components) {
-    offset = round_up(offset, alignment_of(*component));
+    offset = round_up<std::int64_t>(offset, alignment_of(*component));
     if (component == wanted) break;
     offset += storage_bytes(*component);
   }
@@ -62,7 +60,7 @@ std::int64_t size_of(const Type& type) {
   // The lengths of deferred-length strings are hidden components at the end.
   const std::int64_t lengths = std::ranges::count_if(type.record->components, has_deferred_length);
   const std::int64_t end = offset_or_end(*type.record, nullptr);
-  return round_up(end, alignment_of(type)) + lengths * kWord;
+  return round_up<std::int64_t>(end, alignment_of(type)) + lengths * kWord;
 }
 
 int alignment_of(const Type& type) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+
 namespace acctune::frontend::fortran {
 
 void walk(const Expr& expr, const std::function<void(const Expr&)>& visit) {
@@ -48,10 +50,8 @@ bool is_same(const Expr& first, const Expr& second) {
 }
 
 std::string name_of(const Unit& unit) {
-  std::string name = unit.scope->name.empty() ? "main" : unit.scope->name;
   // Flang keeps a main program's name in capitals.
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return name;
+  return unit.scope->name.empty() ? "main" : lower_case(unit.scope->name);
 }
 
 bool mentions(const Expr& expr, const Symbol* symbol) {

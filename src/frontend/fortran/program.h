@@ -109,8 +109,12 @@ class Program {
 
   const Scope* scope_at(int line) const;
   Construct& add_construct(int line, const Scope* scope, const Unit* unit, const Construct* parent);
+
+  // designators.cpp
   void add_items(Construct& construct, const directive::Clause& clause, const directive::Variable& variable);
   Designator parse_designator(const Construct& construct, const directive::Variable& variable) const;
+
+  // device_names.cpp
   /// The last declare directive of a procedure, or else of its host.
   const Construct* declare_around(const Scope* scope) const;
   void add_declare(int line);

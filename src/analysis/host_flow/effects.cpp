@@ -6,12 +6,16 @@ namespace acctune::analysis {
 
 using host::Kind;
 
-void Effects::add(const Effects& other) {
-  on_host.insert(other.on_host.begin(), other.on_host.end());
-  on_device.insert(other.on_device.begin(), other.on_device.end());
+void Conduct::add(const Conduct& other) {
   if (!barrier) barrier = other.barrier;
   has_directive = has_directive || other.has_directive;
   computes = computes || other.computes;
+}
+
+void Effects::add(const Effects& other) {
+  Conduct::add(other);
+  on_host.insert(other.on_host.begin(), other.on_host.end());
+  on_device.insert(other.on_device.begin(), other.on_device.end());
 }
 
 void EffectTable::walk(Place place, std::set<InstanceId>& seen, bool enters_device,
@@ -87,6 +91,12 @@ Effects EffectTable::whole(Place place) const {
   Effects effects;
   for_each_place(place, [&](Place inner) { effects.add(own(inner)); });
   return effects;
+}
+
+Conduct EffectTable::conduct(Place place) const {
+  Conduct all;
+  for_each_place(place, [&](Place inner) { all.add(own(inner)); });
+  return all;
 }
 
 Objects EffectTable::objects_of(const std::set<Touch>& touches, bool only_changed) const {

@@ -31,12 +31,18 @@ struct Obstacle {
   bool operator==(const Obstacle&) const = default;
 };
 
-struct Effects {
-  std::set<Touch> on_host;
-  std::set<Touch> on_device;
+/// The part of some effects that is cheap to gather.
+struct Conduct {
   std::optional<Obstacle> barrier;
   bool has_directive = false;
   bool computes = false;
+
+  void add(const Conduct& other);
+};
+
+struct Effects : Conduct {
+  std::set<Touch> on_host;
+  std::set<Touch> on_device;
 
   void add(const Effects& other);
 };
@@ -50,6 +56,8 @@ class EffectTable {
   /// With its callees', but not its children's.
   Effects with_callees(Place place) const;
   Effects whole(Place place) const;
+  /// The same as that of `whole`.
+  Conduct conduct(Place place) const;
   const Effects& of_instance(InstanceId instance) const;
 
   /// Visits the step, all inside it, and once each those of the instances that they call. It does not enter the

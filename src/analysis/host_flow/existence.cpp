@@ -33,7 +33,7 @@ bool Existence::stores_pointer(Place writer, const Location& cell) {
 bool Existence::holds_pointer(const Location& cell, const Period& when) {
   if (!asked_.emplace(cell, when.begin).second) return true;
   const Timeline& timeline = analysis_.timeline;
-  const std::vector<Place> writers = values_.writers_of({cell, sizeof(void*)});
+  const std::vector<Place>& writers = analysis_.writers_of({cell, sizeof(void*)});
   // What comes before the last assignment that is sure to run, such as `p = NULL`, does not matter.
   std::optional<int> last;
   for (const Place& writer : writers) {
@@ -55,7 +55,7 @@ bool Existence::holds_pointer(const Location& cell, const Period& when) {
 bool Existence::returns_pointer(InstanceId callee) {
   const Location result{analysis_.pointers.variable(callee, analysis_.program[callee].function->result), 0};
   bool returns = false;
-  for (const Place& writer : values_.writers_of({result})) {
+  for (const Place& writer : analysis_.writers_of({result})) {
     if (stores_pointer(writer, result)) {
       returns = true;
     } else if (!trusts_returns_ || analysis_.timeline[writer].branch.contains(

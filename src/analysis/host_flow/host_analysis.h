@@ -25,13 +25,23 @@ class HostAnalysis {
   explicit HostAnalysis(std::vector<host::Summary> summaries) : program(std::move(summaries)) {}
 
   Effects effects_of(InstanceId instance, std::span<const host::Step> steps) const;
-  /// The objects that may be read after the steps have run, if only by a later run of those steps.
-  Objects live_after(InstanceId instance, std::span<const host::Step> steps) const;
+  Conduct conduct_of(InstanceId instance, std::span<const host::Step> steps) const;
+  /// The objects that may be read after any of the instances has run the steps, if only by a later run of those steps.
+  Objects live_after(std::span<const InstanceId> instances, std::span<const host::Step> steps) const;
+  /// The steps that may write the object.
+  const std::vector<Place>& writers_of(const Touch& touch) const;
 
   const LinkedProgram program;
   const PointsTo pointers{program};
   const EffectTable effects{program, pointers};
   const Timeline timeline{program, effects};
+
+ private:
+  /// When each object may be read or mapped for the last time.
+  const std::map<ObjectId, int>& last_reads() const;
+
+  mutable std::optional<std::map<ObjectId, int>> last_reads_;
+  mutable std::map<Touch, std::vector<Place>> writers_;
 };
 
 }  // namespace acctune::analysis

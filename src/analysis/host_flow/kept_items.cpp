@@ -64,8 +64,8 @@ class Chooser {
       return analysis_.pointers[object].has_escaped || analysis_.pointers[object].is_pointed_to;
     };
     if (item.is_scalar && (!keeps_scalars_ || std::ranges::any_of(objects, is_aliased))) return false;
-    return item.is_plain && item.action != Action::Lookup && item.action != Action::Other && !objects.empty() &&
-           !intersect(objects, data_.short_lived) && (place.step->kind != Kind::Data || !may_host_look(place, objects));
+    return !objects.empty() && !intersect(objects, data_.short_lived) &&
+           (place.step->kind != Kind::Data || !may_host_look(place, objects));
   }
 
   void add_directive(int context, Place place) {
@@ -73,10 +73,15 @@ class Chooser {
     const size_t unit = analysis_.program[place.instance].unit;
     for (const host::Item& item : step.items) {
       const Key key{{context, unit, step.begin.line}, item.name};
+      if (context == host::kNone || !item.is_plain || item.action == Action::Lookup || item.action == Action::Other)
+        refused_.insert(key);
+      if (refused_.contains(key)) continue;  // Its objects may be all that have escaped, and costly to list.
       Objects objects = analysis_.pointers.objects(place.instance, item.base);
-      if (context == host::kNone || !can_keep(place, item, objects)) refused_.insert(key);
-      if (item.action != Action::Copy || refused_.contains(key) || !is_overwritten(analysis_, place, item))
-        read_.insert(key);
+      if (!can_keep(place, item, objects)) {
+        refused_.insert(key);
+        continue;
+      }
+      if (item.action != Action::Copy || !is_overwritten(analysis_, place, item)) read_.insert(key);
       candidates_[key].merge(objects);
     }
   }

@@ -45,7 +45,7 @@ Crossings crossings_of(const HostAnalysis& analysis, Place construct, const host
     return kBoth;
   const bool is_written = intersect(analysis.effects.objects_of(inside.on_device, true), objects);
   return {!is_overwritten(analysis, construct, item),
-          is_written && intersect(analysis.live_after(construct.instance, {construct.step, 1}), objects)};
+          is_written && intersect(analysis.live_after({&construct.instance, 1}, {construct.step, 1}), objects)};
 }
 
 bool can_be_named(const host::Item& item) {

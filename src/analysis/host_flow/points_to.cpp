@@ -27,6 +27,7 @@ bool can_hold_pointer(ir::Type type) {
 }  // namespace
 
 bool intersect(const Objects& left, const Objects& right) {
+  if (left.size() > right.size()) return intersect(right, left);
   return std::ranges::any_of(left, [&](ObjectId object) { return right.contains(object); });
 }
 
@@ -118,8 +119,12 @@ Locations PointsTo::locations(InstanceId instance, host::TermId id) const {
 }
 
 void PointsTo::add_object(Objects& objects, ObjectId object) const {
+  if (object == kOutside && objects.empty()) {
+    objects = escaped_;  // Far faster than inserting.
+  } else if (object == kOutside) {
+    objects.insert(escaped_.begin(), escaped_.end());
+  }
   objects.insert(object);
-  if (object == kOutside) objects.insert(escaped_.begin(), escaped_.end());
 }
 
 Objects PointsTo::objects(InstanceId instance, host::TermId term) const {

@@ -254,7 +254,7 @@ class Speller {
   const HostAnalysis& analysis_;
   const RegionPlan& plan_;
   Objects written_ = analysis_.effects.objects_of(analysis_.effects_of(plan_.root, plan_.steps).on_device, true);
-  Objects live_ = analysis_.live_after(plan_.root, plan_.steps);
+  Objects live_ = analysis_.live_after({&plan_.root, 1}, plan_.steps);
   std::map<const Step*, Updates> updates_;
   std::array<Sections, 4> clauses_;  ///< create, copyin, copyout and copy.
 };

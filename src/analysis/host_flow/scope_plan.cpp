@@ -48,10 +48,9 @@ class Planner {
     for (auto& [hook, action] : actions) merge(plan_.hooks[hook], std::move(action));
     for (auto& [hook, action] : in_callees_) merge(plan_.hooks[hook], std::move(action));
     plan_.hooks[{scope_.unit, scope_.steps.back().hook_after}] = {&scope_.steps.back(), true, true};
-    for (const InstanceId root : roots_) {
-      plan_.live.merge(analysis_.live_after(root, scope_.steps));
+    plan_.live = analysis_.live_after(roots_, scope_.steps);
+    for (const InstanceId root : roots_)
       for (const Step& step : scope_.steps) note_served({root, &step}, kNone);
-    }
     return std::move(plan_);
   }
 
@@ -167,6 +166,17 @@ class Planner {
     return entry->second;
   }
 
+  void add_own_needs(Place place, HookPlan& action) const {
+    std::optional<Effects> all;  // Costly, and few steps need it.
+    for (const host::Access& access : place.step->accesses) {
+      Objects objects = analysis_.pointers.objects(place.instance, access.address);
+      if (!is_kept(objects)) continue;
+      if (access.is_computable && !all) all = effects_.with_callees(place);
+      const bool is_exact = access.is_computable && is_steady(place.instance, access.address, *all);
+      action.needs.push_back({is_exact ? &access : nullptr, std::move(objects), access.use != host::Use::Read});
+    }
+  }
+
   void add_whole_needs(const Effects& effects, HookPlan& action) const {
     for (const bool writes : {false, true}) {
       Objects objects = effects_.objects_of(effects.on_host, writes);
@@ -178,14 +188,8 @@ class Planner {
   std::optional<Obstacle> gather_needs(Place place, HookPlan& action,
                                        std::map<const host::Function*, Instances>& callees) {
     const Step& step = *place.step;
-    const Effects all = effects_.with_callees(place);
     std::optional<Obstacle> barrier = effects_.own(place).barrier;
-    for (const host::Access& access : step.accesses) {
-      Objects objects = analysis_.pointers.objects(place.instance, access.address);
-      if (!is_kept(objects)) continue;
-      const bool is_exact = access.is_computable && is_steady(place.instance, access.address, all);
-      action.needs.push_back({is_exact ? &access : nullptr, std::move(objects), access.use != host::Use::Read});
-    }
+    add_own_needs(place, action);
     for (const host::Call& call : step.calls) {
       if (analysis_.program.only_exits(call) && data_.objects.contains(kOutside))
         action.needs.push_back({nullptr, {kOutside}});

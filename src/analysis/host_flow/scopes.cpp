@@ -24,7 +24,7 @@ class ScopeFinder {
     const auto body = std::ranges::find(parts, Kind::Block, &Step::kind);
     if (body == parts.end()) return;
     const auto can_bound = [&](const Step& step) {
-      return can_end(step) && analysis_.effects.whole({instance_, &step}).has_directive;
+      return can_end(step) && analysis_.effects.conduct({instance_, &step}).has_directive;
     };
     const auto first = std::ranges::find_if(body->children, can_bound);
     const auto last = std::find_if(body->children.rbegin(), body->children.rend(), can_bound).base();
@@ -39,7 +39,7 @@ class ScopeFinder {
 
   void add(std::span<const Step> steps) {
     const Instance& instance = analysis_.program[instance_];
-    if (analysis_.effects_of(instance_, steps).computes) scopes_.push_back({instance.unit, instance.function, steps});
+    if (analysis_.conduct_of(instance_, steps).computes) scopes_.push_back({instance.unit, instance.function, steps});
   }
 
   const HostAnalysis& analysis_;
@@ -71,7 +71,7 @@ std::vector<size_t> choose_scopes(const HostAnalysis& analysis, std::span<const 
 
 /// Whether turning the move on changes what any of the plan's scopes does.
 bool matters(const HostAnalysis& analysis, std::span<const Scope> scopes, const Placement& without,
-             const Placement& with) {
+             const Placement& with, const HasTime& has_time) {
   const auto size = [&](size_t scope, const Placement& placement) {
     const ScopePlan plan = plan_scope(analysis, scopes[scope], placement).value_or(ScopePlan());
     auto count =
@@ -79,7 +79,8 @@ bool matters(const HostAnalysis& analysis, std::span<const Scope> scopes, const 
     for (const auto& [site, items] : plan.kept) count += items.size();
     return count;
   };
-  return std::ranges::any_of(with.scopes, [&](size_t scope) { return size(scope, with) != size(scope, without); });
+  return std::ranges::any_of(with.scopes,
+                             [&](size_t scope) { return has_time() && size(scope, with) != size(scope, without); });
 }
 
 }  // namespace
@@ -107,7 +108,7 @@ std::vector<Placement> propose_placements(const HostAnalysis& analysis, const Ha
       Placement next = placement;
       next.*move = true;
       const bool is_for_launches = move == &Placement::queues || move == &Placement::replays;
-      if (is_for_launches || (has_time() && matters(analysis, scopes, placement, next)))
+      if (is_for_launches || matters(analysis, scopes, placement, next, has_time))
         placement = placements.emplace_back(next);
     }
   }

@@ -53,7 +53,7 @@ class Placer {
   /// Tries the longest stretches of the block first, and then what lies inside them.
   void place_in(const Step& step) {
     if (step.kind == Kind::Compute || step.kind == Kind::Plain || step.kind == Kind::Handler || !has_time_() ||
-        !effects_of({&step, 1}).computes)
+        !conduct_of({&step, 1}).computes)
       return;
     if (step.kind == Kind::Block) {
       for (const Steps stretch : stretches_of(step.children)) place_around(stretch, !step.has_braces);
@@ -62,7 +62,7 @@ class Placer {
       const bool is_loop = step.kind == Kind::Block && child.kind == Kind::Loop && child.is_editable;
       if (is_loop) place_around({&child, 1}, !step.has_braces);
       place_in(child);
-      if (is_loop && placement_.queues) queue_launches(child, !step.has_braces);
+      if (is_loop && placement_.queues && has_time_()) queue_launches(child, !step.has_braces);
     }
   }
 
@@ -71,9 +71,9 @@ class Placer {
   std::vector<Refusal> lasting_refusals;
 
  private:
-  Effects effects_of(Steps steps) const {
-    Effects all;
-    for (const InstanceId instance : instances_) all.add(analysis_.effects_of(instance, steps));
+  Conduct conduct_of(Steps steps) const {
+    Conduct all;
+    for (const InstanceId instance : instances_) all.add(analysis_.conduct_of(instance, steps));
     return all;
   }
 
@@ -92,11 +92,11 @@ class Placer {
       ends.clear();
     };
     for (const Step& step : steps) {
-      const Effects effects = effects_of({&step, 1});
+      const Conduct conduct = conduct_of({&step, 1});
       const bool is_jump = step.jumps || step.kind == Kind::Break || step.kind == Kind::Continue;
-      if (effects.barrier || is_jump || step.kind == Kind::Label) {
+      if (conduct.barrier || is_jump || step.kind == Kind::Label) {
         finish();
-      } else if (effects.has_directive && step.is_editable) {
+      } else if (conduct.has_directive && step.is_editable) {
         ends.push_back(&step);
       }
     }
@@ -114,7 +114,7 @@ class Placer {
       const Step& call = *analysis_.program[callee].calling_step;
       if (!call.barrier.empty()) return Obstacle{call.begin, call.barrier};
     }
-    return analysis_.effects_of(root, steps).barrier;
+    return analysis_.conduct_of(root, steps).barrier;
   }
 
   std::optional<Obstacle> obstacle_in_other_builds(InstanceId root, Steps steps, const Array& array) const {

@@ -69,20 +69,6 @@ SteadyValues::SteadyValues(const HostAnalysis& analysis, InstanceId root, std::s
   }
 }
 
-std::vector<Place> SteadyValues::writers_of(const Touch& touch) const {
-  const auto [entry, is_new] = writers_.try_emplace(touch);
-  if (!is_new) return entry->second;
-  const auto writes = [&](const Touch& other) {
-    return other.use == host::Use::Write && analysis_.effects.may_overlap(other, touch);
-  };
-  for (const auto& [place, timing] : analysis_.timeline.all()) {
-    const Effects& own = analysis_.effects.own(place);
-    if (std::ranges::any_of(own.on_host, writes) || std::ranges::any_of(own.on_device, writes))
-      entry->second.push_back(place);
-  }
-  return entry->second;
-}
-
 std::optional<Place> SteadyValues::allocating_step(ObjectId object) const {
   const Object& made = analysis_.pointers[object];
   if (made.allocation == kNone) return std::nullopt;
@@ -139,7 +125,7 @@ std::optional<SteadyValues::Source> SteadyValues::source_of(const Touch& touch) 
   const Object& object = analysis_.pointers[touch.location.object];
   // A global has a value before its first assignment.
   if (object.instance == kNone) return std::nullopt;
-  const std::vector<Place> writers = writers_of(touch);
+  const std::vector<Place>& writers = analysis_.writers_of(touch);
   const std::vector<int>& parameters = analysis_.program[object.instance].function->parameters;
   const auto is_it = [&](int id) { return analysis_.pointers.variable(object.instance, id) == touch.location.object; };
   if (std::ranges::any_of(parameters, is_it))
@@ -149,7 +135,7 @@ std::optional<SteadyValues::Source> SteadyValues::source_of(const Touch& touch) 
 
 std::optional<SteadyValues::Source> SteadyValues::last_source(const Touch& touch, Place reader) const {
   const Timeline& timeline = analysis_.timeline;
-  const std::vector<Place> writers = writers_of(touch);
+  const std::vector<Place>& writers = analysis_.writers_of(touch);
   const auto last = std::ranges::max_element(writers, {}, [&](Place writer) { return timeline[writer].own.end; });
   if (last == writers.end() || timeline[*last].loop || !timeline.precedes(*last, timeline[reader].own) ||
       !surely_writes(analysis_, *last, touch.location, touch.bytes))
@@ -190,7 +176,7 @@ std::optional<Polynomial> SteadyValues::loaded(Place place, const host::Term& lo
                           ((object.instance != root_ && is_made_inside(location->object)) ||
                            (timing.loop && !period_.contains(timing.own)));
   const auto is_during = [&](Place writer) { return analysis_.timeline[writer].own.overlaps(steady); };
-  if (is_renewed || std::ranges::any_of(writers_of(touch), is_during)) return std::nullopt;
+  if (is_renewed || std::ranges::any_of(analysis_.writers_of(touch), is_during)) return std::nullopt;
   return Polynomial::of(atoms_.try_emplace({*location, true}, atoms_.size()).first->second);
 }
 

@@ -27,8 +27,6 @@ class SteadyValues {
   bool is_unambiguous(const host::Variable& variable) const;
   /// Whether it is one object of one run, and not all that some place allocates.
   bool is_single(ObjectId id) const;
-  /// The steps that may write the object.
-  std::vector<Place> writers_of(const Touch& touch) const;
   const Period& period() const { return period_; }
 
   /// Where a variable gets its only value.
@@ -62,7 +60,6 @@ class SteadyValues {
   std::optional<Period> loop_;
   std::set<int> declared_inside_;
   std::map<std::pair<Location, bool>, AtomId> atoms_;
-  mutable std::map<Touch, std::vector<Place>> writers_;
   int depth_ = 0;
 };
 

@@ -23,7 +23,7 @@ bool SwappedPointers::add(Place place, host::TermId pointer, const std::string& 
            analysis_.timeline.precedes(writer, analysis_.timeline[place].own);
   };
   if (!values_.is_made_inside(cell->object) &&
-      std::ranges::none_of(values_.writers_of({*cell, sizeof(void*)}), sets_it_first))
+      std::ranges::none_of(analysis_.writers_of({*cell, sizeof(void*)}), sets_it_first))
     held_before_.insert(*cell);
   return !seen_.insert(*cell).second || add_writers(*cell);
 }
@@ -31,7 +31,7 @@ bool SwappedPointers::add(Place place, host::TermId pointer, const std::string& 
 bool SwappedPointers::add_writers(const Location& cell) {
   const auto argument = values_.is_made_inside(cell.object) ? values_.argument_of(cell.object) : std::nullopt;
   if (argument && !add(argument->place, argument->term, argument->text)) return false;
-  return std::ranges::all_of(values_.writers_of({cell, sizeof(void*)}), [&](Place writer) {
+  return std::ranges::all_of(analysis_.writers_of({cell, sizeof(void*)}), [&](Place writer) {
     if (!analysis_.timeline[writer].own.overlaps(values_.period())) return true;
     bool is_assigned = false;
     for (const host::Flow& flow : writer.step->flows) {

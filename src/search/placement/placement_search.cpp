@@ -257,7 +257,9 @@ class Searcher {
           fmt::format("{}:{}: in the patch, {}", remark.position.file.path(), remark.position.line, remark.reason));
     if (result_.winner) result_.notes.insert(result_.notes.end(), remarks.begin(), remarks.end());
     const std::vector<analysis::Scope> scopes = analysis::candidate_scopes(analysis_);
+    const analysis::HasTime has_time = time_of({});
     for (const size_t index : placement.scopes) {
+      if (!has_time()) break;
       const analysis::ScopePlan plan = plan_scope(analysis_, scopes[index], placement).value();
       result_.interruptions.insert(result_.interruptions.end(), plan.interruptions.begin(), plan.interruptions.end());
     }

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "runtime/context.h"
-#include "runtime/diagnostics/transfer_log.h"
+#include "runtime/data/transfer_log.h"
 
 namespace acctune::runtime {
 

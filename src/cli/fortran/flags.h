@@ -9,7 +9,7 @@
 #include "cli/compiler_arguments.h"
 #include "cli/words.h"
 #include "directive/fortran_line.h"
-#include "frontend/fortran/options.h"
+#include "frontend/common/fortran_options.h"
 
 namespace acctune::cli {
 

@@ -12,7 +12,6 @@
 #include "cli/fortran/preprocess.h"
 #include "cli/installation.h"
 #include "cli/translation.h"
-#include "frontend/common/fortran_exchange.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/shell_words.h"

@@ -10,7 +10,7 @@
 #include "cli/compiler_arguments.h"
 #include "cli/fortran/flags.h"
 #include "directive/fortran_statements.h"
-#include "frontend/fortran/translate.h"
+#include "frontend/common/fortran_exchange.h"
 #include "frontend/frontend.h"
 #include "support/files.h"
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "directive/fortran_line.h"
-#include "frontend/fortran/options.h"
-#include "frontend/fortran/translate.h"
+#include "frontend/common/fortran_options.h"
+#include "ir/module.h"
 #include "support/error.h"
 
 namespace acctune::frontend::fortran {
@@ -22,6 +22,18 @@ struct Request {
   directive::FortranLayout layout;
   std::vector<std::filesystem::path> include_folders;
   Options options;
+};
+
+struct Translation {
+  ir::Module module;
+  /// What gfortran compiles in place of the source, in the same form, with no limit on the length of lines and no
+  /// preprocessing. Absent if the original will do.
+  std::optional<std::string> host_source;
+  /// Goes with `host_source`: a C file that embeds the module, and makes the runtime's calls for each directive.
+  std::string companion_source;
+  std::vector<Diagnostic> warnings;
+  /// The data clauses that each compute construct implies, such as "implicit copy(a)", at its directive.
+  std::vector<Diagnostic> notes;
 };
 
 /// The arguments of acctune-fortran, each NAME=VALUE.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontend/device/functions.h"
-#include "frontend/host/items.h"
+#include "frontend/items.h"
 
 namespace acctune::frontend {
 

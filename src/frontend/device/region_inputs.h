@@ -4,7 +4,7 @@
 #include "frontend/common/region_parameters.h"
 #include "frontend/device/builder.h"
 #include "frontend/device/functions.h"
-#include "frontend/host/items.h"
+#include "frontend/items.h"
 
 namespace acctune::frontend {
 

@@ -1,7 +1,7 @@
 // How gfortran lays data out and names it for the linker.
 #pragma once
 
-#include "frontend/fortran/options.h"
+#include "frontend/common/fortran_options.h"
 #include "frontend/fortran/tree.h"
 #include "ir/type.h"
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "directive/fortran_statements.h"
-#include "frontend/common/fortran_exchange.h"
+#include "frontend/fortran/translate.h"
 #include "support/files.h"
 
 int main(int count, char** arguments) {

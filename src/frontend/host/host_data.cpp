@@ -1,7 +1,7 @@
 #include "frontend/host/host_data.h"
 
 #include "frontend/common/runtime_calls.h"
-#include "frontend/host/items.h"
+#include "frontend/items.h"
 
 namespace acctune::frontend {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/host/editor.h"
+#include "frontend/editor.h"
 
 namespace acctune::frontend {
 

@@ -1,7 +1,7 @@
 // Tells the instances of a template apart in the host compiler's terms. include/acctune/instances.h is the other half.
 #pragma once
 
-#include "frontend/host/editor.h"
+#include "frontend/editor.h"
 
 namespace acctune::frontend {
 

@@ -2,7 +2,6 @@
 
 #include "frontend/host/host_data.h"
 #include "frontend/host/instances.h"
-#include "frontend/host_flow/summarise.h"
 
 namespace acctune::frontend {
 namespace {

@@ -3,14 +3,9 @@
 
 #include <filesystem>
 
-#include "frontend/device/functions.h"
-#include "frontend/host/items.h"
+#include "frontend/host_flow/summarise.h"
 
 namespace acctune::frontend {
-
-struct HostFlow;
-
-using Launches = std::map<const Construct*, HostLaunch>;
 
 std::string rewrite_host(const DeviceFunctions& device, const ir::Module& module, const Launches& launches,
                          HostFlow flow, const std::filesystem::path& include_folder);

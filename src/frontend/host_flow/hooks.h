@@ -1,7 +1,7 @@
 // Where hooks go in the host source, and their text.
 #pragma once
 
-#include "frontend/host/editor.h"
+#include "frontend/editor.h"
 
 namespace acctune::frontend {
 

@@ -1,9 +1,10 @@
 // Divides a function that may lead to directives into steps, and gives those their hooks.
 #pragma once
 
-#include "frontend/host/rewrite.h"
+#include "frontend/device/functions.h"
 #include "frontend/host_flow/flow_builder.h"
 #include "frontend/host_flow/hooks.h"
+#include "frontend/items.h"
 
 namespace acctune::frontend {
 

@@ -3,8 +3,9 @@
 
 #include <filesystem>
 
-#include "frontend/host/rewrite.h"
+#include "frontend/device/functions.h"
 #include "frontend/host_flow/hooks.h"
+#include "frontend/items.h"
 
 namespace acctune::frontend {
 

@@ -1,7 +1,7 @@
 // The routines of openacc.h that work on present data. On the host, all data is present and is its own copy.
 #include "runtime/api/operate.h"
 #include "runtime/data/mapping.h"
-#include "runtime/diagnostics/presence.h"
+#include "runtime/data/presence.h"
 
 using namespace acctune;
 using namespace acctune::runtime;

@@ -4,9 +4,9 @@
 #include "acctune/fortran.h"
 #include "runtime/api/operate.h"
 #include "runtime/data/mapping.h"
+#include "runtime/data/presence.h"
 #include "runtime/device/shared_library.h"
 #include "runtime/diagnostics/monitor.h"
-#include "runtime/diagnostics/presence.h"
 #include "runtime/ending.h"
 #include "runtime/launch/compute.h"
 

@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "runtime/api/operate.h"
+#include "runtime/data/presence.h"
 #include "runtime/data/transfers.h"
-#include "runtime/diagnostics/presence.h"
 
 using namespace acctune;
 using namespace acctune::runtime;

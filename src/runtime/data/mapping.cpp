@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "runtime/data/attachments.h"
+#include "runtime/data/presence.h"
 #include "runtime/data/transfers.h"
-#include "runtime/diagnostics/presence.h"
 
 namespace acctune::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/data/presence.h"
 #include "runtime/diagnostics/monitor.h"
-#include "runtime/diagnostics/presence.h"
 
 namespace acctune::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/data/presence.h"
 #include "runtime/data/transfers.h"
-#include "runtime/diagnostics/presence.h"
 #include "runtime/diagnostics/trace.h"
 
 namespace acctune::runtime {

@@ -3,8 +3,8 @@
 
 #include <fmt/ranges.h>
 
+#include "runtime/data/presence.h"
 #include "runtime/diagnostics/faults.h"
-#include "runtime/diagnostics/presence.h"
 #include "runtime/diagnostics/trace.h"
 #include "runtime/launch/binding.h"
 

@@ -5,9 +5,9 @@
 
 #include "openacc.h"
 #include "runtime/context.h"
+#include "runtime/data/transfer_log.h"
 #include "runtime/diagnostics/monitor.h"
 #include "runtime/diagnostics/trace.h"
-#include "runtime/diagnostics/transfer_log.h"
 
 namespace acctune::runtime {
 namespace {

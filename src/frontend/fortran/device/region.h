@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontend/fortran/device/device_code.h"
-#include "frontend/fortran/host/values.h"
+#include "frontend/fortran/values.h"
 
 namespace acctune::frontend::fortran {
 

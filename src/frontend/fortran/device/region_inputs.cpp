@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "frontend/fortran/device/lowering.h"
-#include "frontend/fortran/host/items.h"
+#include "frontend/fortran/items.h"
 #include "ir/walk.h"
 
 namespace acctune::frontend::fortran {

@@ -4,8 +4,8 @@
 #include "frontend/common/constructs.h"
 #include "frontend/common/region_parameters.h"
 #include "frontend/fortran/device/object.h"
-#include "frontend/fortran/host/values.h"
 #include "frontend/fortran/uses.h"
+#include "frontend/fortran/values.h"
 
 namespace acctune::frontend::fortran {
 

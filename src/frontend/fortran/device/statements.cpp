@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend/fortran/device/lowering.h"
-#include "frontend/fortran/host/editor.h"
+#include "frontend/fortran/editor.h"
 
 namespace acctune::frontend::fortran {
 namespace {

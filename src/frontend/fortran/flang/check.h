@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "frontend/fortran/options.h"
+#include "frontend/common/fortran_options.h"
 #include "frontend/fortran/tree.h"
 
 namespace acctune::frontend::fortran {

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "frontend/fortran/host/editor.h"
+#include "frontend/fortran/editor.h"
 
 namespace acctune::frontend::fortran {
 namespace {

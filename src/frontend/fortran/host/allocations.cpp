@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "frontend/fortran/host/items.h"
+#include "frontend/fortran/items.h"
 #include "frontend/fortran/layout.h"
 
 namespace acctune::frontend::fortran {

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "frontend/fortran/host/items.h"
+#include "frontend/fortran/items.h"
 #include "support/hash.h"
 
 namespace acctune::frontend::fortran {

@@ -4,8 +4,8 @@
 
 #include "frontend/common/runtime_calls.h"
 #include "frontend/fortran/device/device_code.h"
-#include "frontend/fortran/host/editor.h"
-#include "frontend/fortran/host/values.h"
+#include "frontend/fortran/editor.h"
+#include "frontend/fortran/values.h"
 
 namespace acctune::frontend::fortran {
 

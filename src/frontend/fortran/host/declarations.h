@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/fortran/host/editor.h"
+#include "frontend/fortran/editor.h"
 
 namespace acctune::frontend::fortran {
 

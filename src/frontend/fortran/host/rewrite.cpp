@@ -9,7 +9,7 @@
 #include "frontend/fortran/host/allocations.h"
 #include "frontend/fortran/host/declarations.h"
 #include "frontend/fortran/host/host_data.h"
-#include "frontend/fortran/host/items.h"
+#include "frontend/fortran/items.h"
 #include "frontend/fortran/layout.h"
 
 namespace acctune::frontend::fortran {

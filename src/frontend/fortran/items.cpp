@@ -1,4 +1,4 @@
-#include "frontend/fortran/host/items.h"
+#include "frontend/fortran/items.h"
 
 #include <fmt/format.h>
 

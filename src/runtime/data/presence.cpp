@@ -1,4 +1,4 @@
-#include "runtime/diagnostics/presence.h"
+#include "runtime/data/presence.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The items of Fortran data clauses, as C expressions over a directive's values.
 #pragma once
 
-#include "frontend/fortran/host/values.h"
+#include "frontend/fortran/values.h"
 
 namespace acctune::frontend::fortran {
 

@@ -1,10 +1,10 @@
-#include "frontend/host/editor.h"
+#include "frontend/editor.h"
 
 #include <clang/Lex/Lexer.h>
 
 #include <filesystem>
 
-#include "frontend/host/items.h"
+#include "frontend/items.h"
 #include "support/text.h"
 
 namespace acctune::frontend {

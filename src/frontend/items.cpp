@@ -1,4 +1,4 @@
-#include "frontend/host/items.h"
+#include "frontend/items.h"
 
 #include "directive/print.h"
 

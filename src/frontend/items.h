@@ -6,6 +6,8 @@
 
 namespace acctune::frontend {
 
+using Launches = std::map<const Construct*, HostLaunch>;
+
 /// The entries of the construct's data clauses that make the runtime act.
 std::vector<HostItem> host_items(const Program& program, const Construct& construct);
 HostItem host_item(const Program& program, const Item& item, std::string action);

@@ -1,4 +1,4 @@
-#include "frontend/fortran/host/editor.h"
+#include "frontend/fortran/editor.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "runtime/diagnostics/transfer_log.h"
+#include "runtime/data/transfer_log.h"
 
 #include <algorithm>
 

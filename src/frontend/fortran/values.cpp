@@ -1,4 +1,4 @@
-#include "frontend/fortran/host/values.h"
+#include "frontend/fortran/values.h"
 
 #include <algorithm>
 #include <utility>

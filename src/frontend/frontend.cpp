@@ -1,5 +1,9 @@
 #include "frontend/frontend.h"
 
+#include <llvm/Support/thread.h>
+
+#include <future>
+
 #include "frontend/device/region.h"
 #include "frontend/host/rewrite.h"
 #include "frontend/host_flow/summarise.h"
@@ -54,9 +58,7 @@ void translate_program(const Program& program, const Options& options, Translati
   translation.host_source = rewrite_host(device, module, launches, std::move(flow), options.include_folder);
 }
 
-}  // namespace
-
-Translation translate(const std::filesystem::path& source, const Options& options) {
+Translation parse_and_translate(const std::filesystem::path& source, const Options& options) {
   Translation translation{.module = {.language = options.language}};
   parse(source, options, [&](ASTContext& context, Transcript& transcript) {
     translate_program(Program(context, transcript), options, translation);
@@ -65,6 +67,16 @@ Translation translate(const std::filesystem::path& source, const Options& option
     translation.host_flags = {"-idirafter", std::filesystem::absolute(source).parent_path().string()};
   });
   return translation;
+}
+
+}  // namespace
+
+Translation translate(const std::filesystem::path& source, const Options& options) {
+  // Clang recurses along a sum or an `else if` chain, and must get to its end before any limit of ours can be applied.
+  constexpr unsigned kStackBytes = 512U << 20U;
+  std::packaged_task<Translation()> task([&] { return parse_and_translate(source, options); });
+  llvm::thread(std::optional(kStackBytes), [&] { task(); }).join();
+  return task.get_future().get();
 }
 
 }  // namespace acctune::frontend

@@ -455,6 +455,12 @@ TEST_F(Fortran, InputPastTheStatedLimitsIsRefused) {
   for (const std::string_view term : {" + x * f(x, -1e-3)", " * x", " .AND. x + 1 > 0"})
     EXPECT_THAT(error_of("!$acc wait\nx = x" + repeated(term, 20'000) + "\nend\n"),
                 AllOf(HasSubstr("main.f90:2:"), HasSubstr("nested more than 1000 deep")));
+  for (const auto& [opening, closing] : {std::pair("IF (x > 0) THEN\n", "END IF\n"), {"do i = 1, 2\n", "enddo\n"}})
+    EXPECT_THAT(error_of("!$acc wait\n" + repeated(opening, 9000) + repeated(closing, 9000) + "end\n"),
+                AllOf(HasSubstr("main.f90:2502:"), HasSubstr("nested more than 2500 deep")));
+  EXPECT_EQ(output_of("!$acc wait\ni = 2\n" + repeated("if (i > 0) then; dot = max(1, 2); end if\n", 2600) +
+                      "print '(i0)', i\nend\n"),
+            "2\n");
 
   // A list is not deep, nor is a string, and a file without directives has no limits.
   EXPECT_EQ(output_of("!$acc wait\nprint '(i0)', sum([0" + repeated(", -1", 1200) + "]) + len('" + repeated("+", 1201) +

@@ -230,7 +230,16 @@ TEST(Errors, PastTheStatedLimits) {
                  {loops(33), "3: more than 32 loops are nested"},
                  {sum(2400), "no error"},
                  {sum(2600), "3: statements and operators are nested more than 2500 deep"},
+                 {sum(40'000), "3: statements and operators are nested more than 2500 deep"},
                  {repeated("#pragma acc serial\n;\n", 5001), "10002: this file has more than 5000 compute regions"}});
+}
+
+TEST(Calls, ThatBranchAtEveryLevelAreNotAllInlined) {
+  std::string source = "static int f0(int x) { return x; }\n";
+  for (int level = 1; level <= 24; ++level)
+    source += fmt::format("static int f{0}(int x) {{ return x & 1 ? f{1}(x + 1) : f{1}(x / 2); }}\n", level, level - 1);
+  source += "void f(int *p) {\n#pragma acc serial\n*p = f24(*p);\n}\n";
+  EXPECT_THAT(translate(source).module.functions, testing::Not(testing::IsEmpty()));
 }
 
 TEST(Errors, InCxx) {

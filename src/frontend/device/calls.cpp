@@ -9,6 +9,8 @@ namespace {
 
 /// Inlining repeats an argument wherever its parameter stands, so a larger one is computed first.
 constexpr size_t kLargestRepeatedArgument = 48;
+/// Functions that each call the next twice would double an expression at every level.
+constexpr int kMostCallsInExpression = 2000;
 
 bool has_global(const Place& place) {
   return (place.expr && ir::contains(place.expr, ir::Op::Global)) || std::ranges::any_of(place.choices, has_global);
@@ -148,9 +150,13 @@ class Call {
       return std::nullopt;
     for (const Lowering* outer = &lowering_; outer != nullptr; outer = outer->caller)
       if (outer->function == callee_) return std::nullopt;
+    int own_count = 0;
+    int& inlined_calls = lowering_.inlined_calls != nullptr ? *lowering_.inlined_calls : own_count;
+    if (++inlined_calls > kMostCallsInExpression) return std::nullopt;
 
     Lowering inner(lowering_.functions, builder_, callee_, nullptr);
     inner.caller = &lowering_;
+    inner.inlined_calls = &inlined_calls;
     std::optional<Place> outcome;
     const ir::Block effects = builder_.collect([&] {
       if (object_) inner.bind_object(object_);

@@ -31,6 +31,7 @@ class Lowering {
   ir::Expr result;                   ///< Where a function that returns a record builds it.
   std::map<DataPath, Place> places;  ///< What names stand for. Clauses change it for the length of a loop.
   const Lowering* caller = nullptr;  ///< Set while a function is inlined.
+  int* inlined_calls = nullptr;      ///< Shared by all that one outermost call inlines.
   std::optional<int> switch_end;     ///< Where `break` goes, if not out of a loop.
   int loop_depth = 0;
   std::vector<ir::VariableId> cached;  ///< What the cache directives of the current loop name.

@@ -53,6 +53,22 @@ bool is_too_deep(std::string_view text) {
   return depth > kMostChainedInFortran;
 }
 
+/// 1 if the statement opens a block, -1 if it closes one. A `do` that ends at a label counts as neither.
+int depth_change(std::string_view text) {
+  if (const size_t colon = text.find_first_of(":(="); colon != std::string_view::npos && text[colon] == ':')
+    text.remove_prefix(colon + 1);
+  const auto begins = [&](std::string_view word) { return text.starts_with(word); };
+  const size_t mark = text.find_first_of("(=");
+  if (mark == std::string_view::npos) {
+    if (text == "do" || text == "block") return 1;
+    return std::ranges::any_of(std::array{"endif", "enddo", "endselect", "endassociate", "endblock"}, begins) ? -1 : 0;
+  }
+  const bool is_counted_loop = begins("do") && std::isdigit(text[2]) == 0 && text[mark] == '=' &&
+                               text.find(',', mark) < text.find_first_of("(['\"", mark);
+  const bool has_header = std::ranges::any_of(std::array{"dowhile(", "selectcase(", "associate("}, begins);
+  return is_counted_loop || has_header || (begins("if(") && text.ends_with(")then")) ? 1 : 0;
+}
+
 void check_loops(const directive::FortranSource& source, const Block& block, int outer_loops) {
   for (const Stmt& stmt : block) {
     const int loops = outer_loops + std::max(static_cast<int>(counters_of(stmt).size()), is_loop(stmt) ? 1 : 0);
@@ -64,11 +80,15 @@ void check_loops(const directive::FortranSource& source, const Block& block, int
 
 }  // namespace
 
-const directive::FortranStatement* find_too_deep(const directive::FortranSource& source) {
-  const auto found = std::ranges::find_if(source.statements, [](const directive::FortranStatement& statement) {
-    return statement.text.size() > kMostChainedInFortran && is_too_deep(normalised(statement.text));
-  });
-  return found != source.statements.end() ? &*found : nullptr;
+std::optional<UserError> find_too_deep(const directive::FortranSource& source) {
+  int blocks = 0;
+  for (const directive::FortranStatement& statement : source.statements) {
+    const std::string text = normalised(statement.text);
+    if (is_too_deep(text)) return too_deep(statement.position(), kMostChainedInFortran);
+    if (statement.kind == directive::LineKind::Code) blocks = std::max(blocks + depth_change(text), 0);
+    if (blocks > kMostNestedNodes) return too_deep(statement.position(), kMostNestedNodes);
+  }
+  return std::nullopt;
 }
 
 void check_region_limit(const directive::FortranSource& source, const Directives& directives) {

@@ -5,8 +5,8 @@
 
 namespace acctune::frontend::fortran {
 
-/// The first statement that Flang must not be given, or null.
-const directive::FortranStatement* find_too_deep(const directive::FortranSource& source);
+/// The error for the first statement that Flang must not be given.
+std::optional<UserError> find_too_deep(const directive::FortranSource& source);
 
 /// Both throw UserError.
 void check_region_limit(const directive::FortranSource& source, const Directives& directives);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "frontend/common/limits.h"
 #include "frontend/fortran/flow/host_flow.h"
 #include "frontend/fortran/host/rewrite.h"
 #include "frontend/fortran/limits.h"
@@ -49,8 +48,8 @@ Translation translate(const directive::FortranSource& source, const Options& opt
   Directives directives = parse_directives(source, translation.warnings);
   const bool has_directives = !directives.empty();
   check_region_limit(source, directives);
-  if (const directive::FortranStatement* statement = find_too_deep(source)) {
-    if (has_directives) throw too_deep(statement->position(), kMostChainedInFortran);
+  if (const std::optional<UserError> error = find_too_deep(source)) {
+    if (has_directives) throw UserError(*error);
     return translation;
   }
   Checked checked = check_shadow(source, directives, options);

@@ -14,8 +14,6 @@ using directive::FortranLine;
 using directive::LineKind;
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr size_t kStandardColumns = 132;
-constexpr size_t kCardColumns = 72;
 
 std::vector<std::string_view> split_at_breaks(std::string_view body) {
   std::vector<std::string_view> texts;
@@ -131,8 +129,8 @@ std::string FortranDirective::continuation_prefix() const {
 std::string FortranDirective::write_line(const Line& line, std::string prefix, std::string_view text,
                                          bool is_last) const {
   const bool serves_both_forms = std::ranges::any_of(lines_, [](const Line& any) { return any.beyond == "&"; });
-  size_t columns = layout_.columns > 0 ? layout_.columns : kStandardColumns;
-  if (serves_both_forms) columns = kCardColumns;
+  size_t columns = layout_.columns > 0 ? layout_.columns : directive::kFreeFormColumns;
+  if (serves_both_forms) columns = directive::kFixedFormColumns;
   const std::string_view mark = is_fixed() ? "" : " &";
   const std::string ending = line.ending.empty() ? lines_.front().ending : line.ending;
   std::string written;

@@ -9,12 +9,6 @@
 namespace acctune::report {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\f\v";
-
-size_t skip_blanks(std::string_view text, size_t from) {
-  return std::min(text.find_first_not_of(kBlanks, from), text.size());
-}
-
 size_t ending_length(std::string_view text) {
   if (text.starts_with("\r\n")) return 2;
   return text.starts_with('\n') || text.starts_with('\r') ? 1 : 0;

@@ -50,9 +50,7 @@ class Rewriter {
       for (const Replacement& replacement : replacements) {
         draft(replacement.position).replacements.emplace(replacement.begin, replacement);
       }
-      rewrite_.applied.push_back(true);
     } catch (const UserError& obstacle) {
-      rewrite_.applied.push_back(false);
       rewrite_.notes.push_back({Severity::Note, obstacle.diagnostic().position,
                                 obstacle.diagnostic().message + "; its region is tuned through the database only"});
     }

@@ -21,10 +21,9 @@ struct RewrittenFile {
 
 struct Rewrite {
   std::vector<RewrittenFile> files;  ///< Every file that was given, once, changed or not.
-  /// By edit. One is applied whole or not at all; where two disagree about a directive, as the instances of a
-  /// template may, the earlier wins.
-  std::vector<bool> applied;
-  std::vector<Diagnostic> notes;  ///< Why each of the others was left out.
+  /// One for each edit that was left out. An edit is applied whole or not at all; where two disagree about a directive,
+  /// as the instances of a template may, the earlier wins.
+  std::vector<Diagnostic> notes;
 };
 
 /// Reads `files` (the Module::files of all modules; repeats are fine) and applies the edits in memory.

@@ -1,12 +1,12 @@
 #include "runtime/environment.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include <fmt/core.h>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace acctune::runtime {
 namespace {
@@ -21,9 +21,7 @@ const char* first_set(Variables names) {
 std::string folded(std::string_view word) {
   constexpr std::string_view kBlanks = " \t\r\n";
   word.remove_prefix(std::min(word.find_first_not_of(kBlanks), word.size()));
-  std::string text(word.substr(0, word.find_last_not_of(kBlanks) + 1));
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return text;
+  return lower_case(word.substr(0, word.find_last_not_of(kBlanks) + 1));
 }
 
 std::optional<int> environment_number(Variables names) {

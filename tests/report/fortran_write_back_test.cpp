@@ -110,7 +110,7 @@ TEST_F(FortranWriteBack, LeavesToTheDatabaseWhatItCannotEdit) {
   const ir::DirectiveEdits above_loop{
       .construct = site(1), .loops = {{.loop = at(2, 8), .site = {.editable = true}, .levels = {.gang = true}}}};
   for (const char* loop : {"x = 1; do i = 1, 9\n", "10     do i = 1, 9\n", "       a(:) = 0\n"}) {
-    EXPECT_FALSE(rewrite(std::string("!$acc kernels\n") + loop, {above_loop}).applied.at(0)) << loop;
+    EXPECT_EQ(rewrite(std::string("!$acc kernels\n") + loop, {above_loop}).notes.size(), 1) << loop;
   }
   const Rewrite split = rewrite("!$acc parallel loop &\n#ifdef A\n!$acc gang\n#endif\n", {flat(1)});
   ASSERT_EQ(split.notes.size(), 1U);

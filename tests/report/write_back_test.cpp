@@ -122,7 +122,7 @@ TEST_F(WriteBack, WhatMacrosHideIsLeftAndReported) {
   const std::string source = "ACC(parallel loop)\n#pragma acc parallel loop LEVELS\n";
   const Rewrite result = rewrite(source, {flat(1), flat(2)});
   EXPECT_EQ(result.files.at(0).after, source);
-  EXPECT_THAT(result.applied, ElementsAre(false, false));
+  EXPECT_EQ(result.notes.size(), 2);
   EXPECT_THAT(render(result.notes.at(0)), HasSubstr("main.c:1:1: note: this directive comes from a macro"));
   EXPECT_THAT(render(result.notes.at(1)), HasSubstr("main.c:2:1: note: a macro hides clauses"));
 }
@@ -131,7 +131,7 @@ TEST_F(WriteBack, TheFirstOfTwoDisagreeingEditsWins) {
   ir::DirectiveEdits other = flat(1);
   other.sizes->lanes = 32;
   const Rewrite result = rewrite("#pragma acc parallel loop\n", {flat(1), other, flat(1)});
-  EXPECT_THAT(result.applied, ElementsAre(true, false, true));
+  EXPECT_THAT(result.notes, ElementsAre(testing::Field(&Diagnostic::message, HasSubstr("different clauses"))));
   EXPECT_THAT(result.files.at(0).after, HasSubstr("vector_length(128)"));
 }
 

@@ -41,7 +41,7 @@ Objects HostAnalysis::live_after(std::span<const InstanceId> instances, std::spa
   }
   Objects live;
   for (const auto& [object, time] : last_reads())
-    if (time >= earliest) live.insert(live.end(), object);
+    if (time >= earliest) live.insert(object);
   pointers.add_object(live, kOutside);
   return live;
 }

@@ -38,7 +38,7 @@ class Chooser {
   KeptData finish() && {
     for (auto& [key, objects] : candidates_) {
       if (refused_.contains(key)) continue;
-      data_.objects.insert(objects.begin(), objects.end());
+      data_.objects.merge(objects);
       plan_.kept[key.first].push_back({key.second, std::move(objects), !read_.contains(key)});
     }
     return std::move(data_);

@@ -58,7 +58,7 @@ StatementEdits narrow_clauses(const HostAnalysis& analysis, const host::Function
                               const OtherBuilds& other_builds) {
   const std::vector<InstanceId> instances = analysis.program.instances_of(function);
   Objects excluded = other_builds.named();
-  excluded.insert(hoisted.begin(), hoisted.end());
+  excluded.merge(hoisted);
   StatementEdits edits;
   host::for_each_step(function.body, [&](const Step& step) {
     if ((step.kind != Kind::Data && step.kind != Kind::Compute) || step.is_irregular || !step.is_editable) return;

@@ -8,7 +8,7 @@ namespace {
 
 /// Adds the object, and all that its pointers lead to at any remove.
 void add_reachable(const PointsTo& pointers, ObjectId object, Objects& reached) {
-  if (object == kOutside || !reached.insert(object).second) return;
+  if (object == kOutside || !reached.insert(object)) return;
   for (const auto& [offset, targets] : pointers[object].cells)
     for (const Location& target : targets) add_reachable(pointers, target.object, reached);
 }
@@ -22,7 +22,7 @@ OtherBuilds::OtherBuilds(const HostAnalysis& analysis) : analysis_(analysis) {
       Text& text = texts_.emplace_back(id, &variant);
       for (const int variable : variant.variables)
         add_reachable(analysis.pointers, analysis.pointers.variable(id, variable), text.named);
-      named_.insert(text.named.begin(), text.named.end());
+      named_.merge(text.named);
     }
   }
 }

@@ -26,11 +26,6 @@ bool can_hold_pointer(ir::Type type) {
 
 }  // namespace
 
-bool intersect(const Objects& left, const Objects& right) {
-  if (left.size() > right.size()) return intersect(right, left);
-  return std::ranges::any_of(left, [&](ObjectId object) { return right.contains(object); });
-}
-
 PointsTo::PointsTo(const LinkedProgram& program) : program_(program), objects_{{.has_escaped = true}} {
   std::set<std::string> defined;
   for (const host::Summary& unit : program.units()) {
@@ -119,11 +114,7 @@ Locations PointsTo::locations(InstanceId instance, host::TermId id) const {
 }
 
 void PointsTo::add_object(Objects& objects, ObjectId object) const {
-  if (object == kOutside && objects.empty()) {
-    objects = escaped_;  // Far faster than inserting.
-  } else if (object == kOutside) {
-    objects.insert(escaped_.begin(), escaped_.end());
-  }
+  if (object == kOutside) objects.merge(escaped_);
   objects.insert(object);
 }
 

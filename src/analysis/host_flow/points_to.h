@@ -5,12 +5,9 @@
 #include <tuple>
 
 #include "analysis/host_flow/linked_program.h"
+#include "analysis/host_flow/objects.h"
 
 namespace acctune::analysis {
-
-/// A variable of one instance, a global, or all that one place in one instance allocates.
-using ObjectId = int;
-using Objects = std::set<ObjectId>;
 
 /// Stands for all memory that code which cannot be seen may reach.
 constexpr ObjectId kOutside = 0;
@@ -32,8 +29,6 @@ struct Object {
   bool is_pointed_to = false;  ///< Some memory holds a pointer to it.
   std::map<std::int64_t, Locations> cells;
 };
-
-bool intersect(const Objects& left, const Objects& right);
 
 class PointsTo {
  public:

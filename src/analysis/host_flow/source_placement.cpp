@@ -164,7 +164,7 @@ class Placer {
                                   });
       if (!std::get<Hoisted>(verdict).swapped.empty() && !fits_one_block) continue;
       plan.arrays.push_back(std::get<Hoisted>(verdict));
-      hoisted.insert(array.objects.begin(), array.objects.end());
+      hoisted.merge(array.objects);
     }
     return plan.arrays.empty() ? std::nullopt : std::optional(spell_region(analysis_, plan, result_.remarks));
   }
@@ -179,7 +179,7 @@ class Placer {
       common = std::move(edits);
     }
     edits_.add(common.value_or(StatementEdits()));
-    hoisted_.insert(hoisted.begin(), hoisted.end());
+    hoisted_.merge(hoisted);
     regions_.emplace_back(steps, std::move(hoisted));
   }
 

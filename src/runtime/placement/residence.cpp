@@ -19,16 +19,12 @@ constexpr size_t kMostPieces = 32;
 constexpr size_t kLeastShrunkBytes = 256U << 10U;
 constexpr int kMostShrunkUploads = 64;
 
-bool share_any(const Owners& left, const Owners& right) {
-  return std::ranges::any_of(left, [&](int owner) { return right.contains(owner); });
-}
-
 /// The data lies in an object of each set.
 void narrow(Owners& owners, const Owners& others) {
-  if (share_any(owners, others)) {
-    std::erase_if(owners, [&](int owner) { return !others.contains(owner); });
+  if (intersect(owners, others)) {
+    owners.keep_common(others);
   } else {
-    owners.insert(others.begin(), others.end());
+    owners.merge(others);
   }
 }
 
@@ -57,7 +53,7 @@ void Residence::open(Keeper keeper, std::function<void()> on_unsettled, bool que
 
 void Residence::close(const Caller& caller, const Owners* live) {
   for (Resident& resident : residents_) {
-    if (live == nullptr || share_any(resident.owners, *live)) bring_home(caller, resident, resident.host);
+    if (live == nullptr || intersect(resident.owners, *live)) bring_home(caller, resident, resident.host);
     resident.is_leaving = true;
   }
   free_if([](const Resident&) { return true; });
@@ -242,7 +238,7 @@ void Residence::before_use(const Caller& caller, HostRange range, bool writes) {
 }
 
 void Residence::before_use(const Caller& caller, const Owners& owners, bool writes) {
-  const auto is_used = [&](const Resident& resident) { return share_any(resident.owners, owners); };
+  const auto is_used = [&](const Resident& resident) { return intersect(resident.owners, owners); };
   for (Resident& resident : residents_) {
     if (!is_used(resident)) continue;
     bring_home(caller, resident, resident.host);
@@ -254,7 +250,7 @@ void Residence::before_use(const Caller& caller, const Owners& owners, bool writ
 
 bool Residence::is_settled(const Owners& owners, bool writes, bool frees) const {
   return std::ranges::all_of(residents_, [&](const Resident& resident) {
-    if (!share_any(resident.owners, owners)) return true;
+    if (!intersect(resident.owners, owners)) return true;
     if (!resident.only_on_device.is_empty() || (frees && resident.borrowers == 0)) return false;
     return !writes || resident.only_on_host.covers(resident.host);
   });

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "analysis/host_flow/objects.h"
 #include "runtime/data/present_table.h"
 #include "runtime/data/section.h"
 #include "runtime/observer.h"
@@ -20,7 +21,7 @@ namespace acctune::runtime {
 class Context;
 
 /// The analysis' objects, one of which some data lies in.
-using Owners = std::set<int>;
+using Owners = analysis::Objects;
 
 /// What a plan knows of an item.
 struct Kept {

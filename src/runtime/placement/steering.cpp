@@ -65,9 +65,8 @@ class Steering {
 
   bool run_loop(acctune_site& site, int region, const acctune_argument* arguments) {
     if (!loop_) return false;
-    loop_owners_.clear();
-    for (const analysis::Need& need : loop_->action->needs)
-      loop_owners_.insert(need.objects.begin(), need.objects.end());
+    loop_owners_ = {};
+    for (const analysis::Need& need : loop_->action->needs) loop_owners_.merge(need.objects);
     bool has_run = false;
     operate(*context_, {"host loop", &site}, on_queue(acc_async_sync), [&](Operation& operation) {
       has_run = !context_->residence.has_given_up() &&

@@ -12,6 +12,7 @@
 #include "cli/translation.h"
 #include "cli/usage_error.h"
 #include "cli/words.h"
+#include "search/interruption.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -91,6 +92,7 @@ class Driver {
   Words c_flags() const { return flags_for(ir::Language::C, compile_flags(arguments_)); }
 
   void run_host(ir::Language driver, const Words& words) const {
+    search::throw_if_interrupted();
     Command command{.arguments = {host_compiler(arguments_, driver)}, .input = {}, .capture_output = false};
     append(command.arguments, words);
     if (!run(command).succeeded()) throw UserError(fmt::format("{} failed", command.arguments[0]));
@@ -239,6 +241,15 @@ class Driver {
 
 }  // namespace
 
-void compile(CompilerArguments arguments) { Driver(std::move(arguments)).run_all(); }
+void compile(CompilerArguments arguments) {
+  search::catch_interruptions();  // So that the temporary files go first.
+  try {
+    Driver(std::move(arguments)).run_all();
+  } catch (...) {
+    search::die_if_interrupted();
+    throw;
+  }
+  search::die_if_interrupted();
+}
 
 }  // namespace acctune::cli

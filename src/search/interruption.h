@@ -18,6 +18,9 @@ void catch_interruptions();
 
 void throw_if_interrupted();
 
+/// Ends the process by the signal that was caught, if one was. Make and shells stop only for that.
+void die_if_interrupted();
+
 /// For Command::abandon.
 const std::atomic<bool>& interruption_flag();
 

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include <gmock/gmock.h>
 
 #include "common/workspace.h"
@@ -230,6 +232,16 @@ int mapped(void) {
   ASSERT_TRUE(succeeded(acctune({"cc", "-shared", "-fPIC", "map.c", "-o", "map.so"})));
   ASSERT_TRUE(succeeded(run({"gcc", "-fopenmp", "main.c", "./map.so"})));
   EXPECT_TRUE(succeeded(run({"./a.out"})));
+}
+
+TEST_F(Driver, ASignalLeavesNoTemporaryFile) {
+  write("stop", "#!/bin/sh\ncase \"$*\" in *sum.o*) kill -TERM $PPID $$;; esac\nexec gcc \"$@\"\n");
+  std::filesystem::permissions(path("stop"), std::filesystem::perms::owner_all);
+  std::filesystem::create_directory(path("tmp"));
+  const Outcome outcome = acctune({"cc", "-c", "-Iinclude", "-DSCALE=2", "lib/sum.c", "-o", "sum.o"},
+                                  {{"ACCTUNE_CC", path("stop")}, {"TMPDIR", path("tmp")}});
+  EXPECT_EQ(outcome.signal, SIGTERM) << outcome.errors;
+  EXPECT_TRUE(std::filesystem::is_empty(path("tmp")));
 }
 
 TEST_F(Driver, NeverOverwritesASource) {

@@ -17,6 +17,7 @@ std::string describe(const LoopTree& tree, const ir::Axis& axis, int loop) {
   if (axis.lanes > 1) words.push_back(fmt::format("vector({})", axis.lanes));
   std::string text = words.empty() ? "seq" : fmt::format("{}", fmt::join(words, " "));
   if (axis.work > 1) text += fmt::format(", {} iterations to a thread", axis.work);
+  if (axis.shift > 0) text += ", aligned with memory";
   if (axis.marches) text += ", keeping neighbours in registers";
   if (axis.split > 1) text += fmt::format(", split among {} gangs", axis.split);
   if (axis.stage > 0) text += ", staged in shared memory";

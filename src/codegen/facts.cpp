@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codegen/gpu_limits.h"
 #include "codegen/launch_values.h"
+#include "codegen/overhang.h"
 
 namespace acctune::codegen {
 namespace {
@@ -115,16 +117,16 @@ Facts establish_facts(const Kernel& kernel, Arguments arguments) {
 }
 
 Facts with_sizes(Facts facts, const Kernel& kernel, Arguments arguments) {
-  constexpr DeviceAddress kWidestLoad = 16;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const ir::Parameter& parameter = kernel.region.parameters[index];
     if (!kernel.uses[index].deciding || kernel.analysis->host_counters.contains(parameter.variable)) continue;
     if (parameter.passing < ir::Passing::Array) {
       facts.sizes[index] = integer_value(arguments[index], kernel.region.code[parameter.variable].type);
-    } else if (arguments[index].get<DeviceAddress>() % kWidestLoad == 0) {
+    } else if (arguments[index].get<DeviceAddress>() % kWidestAccess == 0) {
       facts.aligned.push_back(index);
     }
   }
+  facts.overhanging = loops_that_may_overhang(kernel, arguments);
   return facts;
 }
 

@@ -16,9 +16,10 @@ struct Facts {
   bool fits_32_bits = false;  ///< Iteration counts do.
   std::vector<int> proven;    ///< The loops, in order, that are parallel because their guards passed.
 
-  /// These two are set only for a schedule that folds, and by parameter index.
-  std::map<size_t, std::int64_t> sizes;
-  std::vector<size_t> aligned;  ///< To 16 bytes.
+  /// These are set only for a schedule that folds.
+  std::map<size_t, std::int64_t> sizes;  ///< By parameter index.
+  std::vector<size_t> aligned;           ///< The parameters that are, to 16 bytes.
+  std::vector<int> overhanging;          ///< The loops that may: see overhang.h.
 
   auto operator<=>(const Facts&) const = default;
 };

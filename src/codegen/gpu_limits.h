@@ -4,6 +4,9 @@
 namespace acctune::codegen {
 
 constexpr int kWarp = 32;
+/// In bytes.
+constexpr int kCacheLine = 128;
+constexpr int kWidestAccess = 16;
 
 /// NVRTC's time grows faster than the code: minutes, for a stencil interleaved 32 times and unrolled 16.
 constexpr int kMostAccessesInLoop = 512;

@@ -33,6 +33,7 @@ struct LoopAnalysis {
   int parent = analysis::kNoLoop;
   std::vector<int> children;
   bool is_whole_body = false;  ///< Of its parent.
+  bool is_in_branch = false;   ///< Not every iteration of its parent comes to it.
   Freedom freedom = Freedom::Sequential;
   std::string obstacle;  ///< Why it is not Parallel, and
   std::string remedy;    ///< what would free it.
@@ -43,6 +44,7 @@ struct LoopAnalysis {
   bool may_split = false;       ///< It only reduces, and gangs that take parts of it may repeat what precedes it.
   bool is_triangular = false;   ///< It is innermost, and runs from its parent's counter to a limit that all share.
   double operations = 0;        ///< Roughly the instructions of one iteration, without inner loops.
+  double in_calls = 0;          ///< Those of them in divisions and library functions, which do not interleave.
   size_t statements = 0;        ///< In its body, at any depth.
 };
 

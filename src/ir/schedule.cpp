@@ -17,6 +17,7 @@ std::string to_string(const Axis& axis) {
   if (axis.work != 1) text += fmt::format(" work({})", axis.work);
   if (axis.unroll != 0) text += fmt::format(" unroll({})", axis.unroll);
   if (axis.width != 1) text += fmt::format(" width({})", axis.width);
+  if (axis.shift != 0) text += fmt::format(" shift({})", axis.shift);
   if (axis.stage != 0) text += fmt::format(" stage({})", axis.stage);
   if (axis.split != 1) text += fmt::format(" split({})", axis.split);
   if (axis.marches) text += " march";
@@ -65,6 +66,7 @@ class Parser {
     setting(" work(", result.work);
     setting(" unroll(", result.unroll);
     setting(" width(", result.width);
+    setting(" shift(", result.shift);
     setting(" stage(", result.stage);
     setting(" split(", result.split);
     result.marches = accept(" march");

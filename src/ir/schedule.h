@@ -18,6 +18,7 @@ struct Axis {
   int work = 1;
   int unroll = 0;  ///< Of the loop over tiles; 0 leaves it to the compiler.
   int width = 1;   ///< A lane takes its work in runs of this many neighbours, which it may load at once.
+  int shift = 0;   ///< The first tile starts this many iterations early, so that tiles start at aligned addresses.
   /// Of a sequential loop: the iterations for which the gang brings what its threads reuse into shared memory.
   /// Of an axis of a tile, if not 0: what is contiguous along it, and not along the lanes, passes through there.
   int stage = 0;

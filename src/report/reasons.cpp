@@ -162,6 +162,8 @@ class Explainer {
           "it from device memory once.",
           after.stage, name(after));
     }
+    if (after.shift > 0 && before.shift == 0)
+      say("The tiles of {} start at aligned addresses, so a warp touches fewer cache lines.", name(after));
     if (after.width > before.width) {
       say("A thread takes {} neighbouring elements along {}, which one wide load or store can move.", after.width,
           name(after));

@@ -20,8 +20,8 @@ TEST(RandomPrograms, GiveEveryTransformationSomethingToDo) {
   std::map<std::string, int> programs_with;
   for (const int seed : seeds(kSeeds)) {
     const std::string text = cuda_text(seed);
-    for (const char* mark :
-         {"grid_kept", "_of_part", "_in_gang", "_element", "_early", "int step = 0", "] = grid[", "j_number"})
+    for (const char* mark : {"grid_kept", "_of_part", "_in_gang", "_element", "_early", "int step = 0", "] = grid[",
+                             "j_number", "_first >= 0"})
       programs_with[mark] += text.find(mark) != std::string::npos ? 1 : 0;
   }
   for (const auto& [mark, count] : programs_with) EXPECT_GT(count, 0) << mark;

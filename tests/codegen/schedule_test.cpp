@@ -147,6 +147,19 @@ TEST(March, LoadsOnlyTheLeadingPointAfterTheFirstStep) {
   EXPECT_THAT(kernel.why_illegal("0 gang vector(2) march, 1 gang"), Optional(HasSubstr("can march")));
 }
 
+TEST(Shift, AlignsTheDefaultWithWhatIsWrittenIfAllRowsAgree) {
+  const auto by_default = [](const std::string& element) {
+    return Scheduled(
+               "#pragma acc parallel loop gang\nfor (int i = 0; i < N; i++)\n#pragma acc loop vector\n"
+               "for (int j = 2; j < N - 4; j++) " +
+               element + " = b[i][j - 1];")
+        .by_default();
+  };
+  EXPECT_THAT(by_default("a[i][j + 1]"), HasSubstr("shift(3)"));
+  EXPECT_THAT(by_default("a[i][j - 2]"), testing::Not(HasSubstr("shift")));
+  EXPECT_THAT(by_default("x[i * (N + 1) + j]"), HasSubstr("shift(1)"));
+}
+
 TEST(Stage, CopiesOnlyWhatIsReadAcrossTheLanes) {
   const auto slabs = [](const std::string& statement) {
     const std::string text = Scheduled(std::string("#pragma acc parallel loop\n") + kNest + statement)

@@ -1,10 +1,13 @@
 // A nest becomes, from the outside in: this gang's tiles, the tiles of the axes that gangs do not share, and this
 // team's iterations of one tile.
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
 #include "codegen/lowering/lowering.h"
+#include "codegen/lowering/walk.h"
+#include "codegen/overhang.h"
 
 namespace acctune::codegen {
 namespace {
@@ -12,26 +15,6 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-/// One axis as a team sees it: in a tile it runs `items` iterations from `first` on, in runs that lie `stride` apart.
-struct Walk {
-  const ir::Axis* axis = nullptr;
-  std::string name;
-  Expr wide_total;  ///< As Int64, and in terms of the arguments if the host can evaluate it.
-  Expr total;
-  Expr offset;  ///< Of `first` in its tile.
-  Expr first;
-  int items = 1;
-  int width = 1;  ///< Of a run.
-  int stride = 1;
-
-  Expr distance_to(const Expr& item) const { return width == items ? item : item / width * stride + item % width; }
-  /// Whether the tile lies wholly within the range, which is the same for all its teams.
-  Expr is_whole() const {
-    if (ir::as_integer(total).value_or(1) % axis->tile() == 0 && total.is(Op::Constant)) return truth(true);
-    return is_less(first - ir::cast(first->type, offset) + (axis->tile() - 1), total);
-  }
-};
 
 Expr at_least_one(const Expr& count) { return ir::binary(Op::Max, count, int64(1)); }
 
@@ -126,7 +109,11 @@ class NestLowerer {
       walk.width = axis.lanes > 1 ? axis.width : axis.work;
       walk.stride = axis.threads() * walk.width;
       walk.offset = (next_digit(axis.workers) * axis.lanes + walk.offset) * walk.width;
+      walk.shift = axis.shift;
       if (axis.marches) walk.items = walk.width = 1;
+      if (axis.lanes > 1 && axis.loops.size() == 1 &&
+          std::ranges::count(lowering_.facts.overhanging, axis.loops[0]) > 0)
+        walk.unbroken = std::gcd(walk.width, kOverhangingRun);
     }
   }
 
@@ -160,8 +147,7 @@ class NestLowerer {
     Expr tiles = int64(1);
     for (const Walk& walk : walks_) {
       if (!walk.axis->gang) continue;
-      counts.emplace_back(walk.name + "tiles",
-                          at_least_one((walk.wide_total + (walk.axis->tile() - 1)) / walk.axis->tile()));
+      counts.emplace_back(walk.name + "tiles", walk.tiles());
       tiles = tiles * counts.back().second;
     }
     if (counts.empty()) return over_own_tiles(0);
@@ -182,10 +168,10 @@ class NestLowerer {
     Expr is_inside = truth(true);
     for (Walk& walk : walks_) {
       if (!walk.axis->gang) continue;
-      walk.first = lowering_.define(body, walk.name + "first",
-                                    *digit++ * walk.axis->tile() + ir::cast(lowering_.index_type, walk.offset));
-      if (!walk.is_whole().is(Op::Constant) || ir::as_integer(walk.total) == 0)
-        is_inside = both(is_inside, is_less(walk.first, walk.total));
+      walk.first =
+          lowering_.define(body, walk.name + "first",
+                           *digit++ * walk.axis->tile() + ir::cast(lowering_.index_type, walk.offset) - walk.shift);
+      is_inside = both(is_inside, walk.takes_part());
     }
     append_if(body, is_inside, over_own_tiles(0));
     return signature.takes_any_gangs ? repeat_for_tiles(tile, tiles, std::move(body)) : body;
@@ -217,9 +203,10 @@ class NestLowerer {
     const bool is_whole = !lowering_.is_cuda() && walks_.size() == 1;
     if (is_whole) walk.items = 1;
     walk.first = lowering_.fresh(walk.name + "first", lowering_.index_type);
-    ir::Loop loop = counting_loop(walk.first, walk.offset, walk.total, index(is_whole ? 1 : walk.axis->tile()));
+    ir::Loop loop =
+        counting_loop(walk.first, walk.offset - walk.shift, walk.total, index(is_whole ? 1 : walk.axis->tile()));
     loop.unroll = walk.axis->unroll;
-    loop.body = over_own_tiles(axis + 1);
+    append_if(loop.body, walk.shift > 0 ? walk.takes_part() : truth(true), over_own_tiles(axis + 1));
     if (is_whole) vectorise(loop, walk);
     return {{std::move(loop)}};
   }
@@ -285,7 +272,7 @@ class NestLowerer {
     if (!layout_.interleaves) return one_by_one(0);
     Expr is_whole = truth(true);
     for (const Walk& walk : walks_) {
-      if (walk.items > 1 || may_stage()) is_whole = both(is_whole, walk.is_whole());
+      if (may_stage() || (walk.items > 1 && !walk.is_mostly_edge())) is_whole = both(is_whole, walk.is_whole());
     }
     if (is_whole.is(Op::Constant)) return all_at_once(true);
     return {{ir::If{is_whole, all_at_once(true), all_at_once(false)}}};
@@ -306,7 +293,8 @@ class NestLowerer {
                                                      ir::binary(Op::Min, index(walk.items), walk.total - walk.first))
                                   : index(walk.items);
     ir::Loop loop = counting_loop(item, index(0), limit, index(1));
-    append_if(loop.body, is_one_run ? truth(true) : is_less(number, walk.total), std::move(body));
+    const Expr has_begun = walk.shift > 0 ? is_less(index(-1), number) : truth(true);
+    append_if(loop.body, both(has_begun, is_one_run ? truth(true) : is_less(number, walk.total)), std::move(body));
     if (lowering_.is_cuda()) loop.unroll = 1;
     vectorise(loop, walk);
     out.push_back({std::move(loop)});
@@ -319,20 +307,17 @@ class NestLowerer {
     Expr is_real = truth(true);
   };
 
-  /// In a tile that hangs over the end of the range, the last iteration stands in for those that do not exist.
+  /// In a tile that hangs over an end of the range, other iterations stand in for those that do not exist.
   std::vector<Point> items_of(const Walk& walk, bool is_whole, TileAxis& tile, ir::Block& out) {
     std::vector<Point> items(walk.items);
+    const bool is_edge = !is_whole || (walk.is_mostly_edge() && !may_stage());
     for (int item = 0; item < walk.items; ++item) {
-      const Expr distance = walk.distance_to(index(item));
-      Expr number = walk.first + distance;
-      if (!is_whole && item > 0 && !walk.is_whole().is(Op::Constant)) {
-        items[item].is_real = is_less(number, walk.total);
-        number = ir::binary(Op::Min, number, walk.total - 1);
-      }
-      set_counters(walk, number, &items[item].names, out);
+      const int distance = static_cast<int>(ir::as_integer(walk.distance_to(index(item))).value_or(0));
+      if (is_edge) items[item].is_real = walk.exists(distance);
+      set_counters(walk, is_edge ? walk.nearest(distance) : walk.first + distance, &items[item].names, out);
       for (const auto& [original, twin] : items[item].names) {
         tile.canonical[twin] = code_.read(original);
-        tile.positions[twin] = walk.offset + ir::cast(Type::Int32, distance);
+        tile.positions[twin] = walk.offset + distance;
       }
     }
     tile.length = walk.axis->tile();
@@ -358,7 +343,9 @@ class NestLowerer {
       }
     }
     const Expr is_real = lowering_.fresh("is_real", Type::Bool);
-    const ir::Block body = is_whole ? body_ : predicate(lowering_, body_, is_real);
+    const bool are_all_real =
+        std::ranges::all_of(points, [](const Point& point) { return point.is_real == truth(true); });
+    const ir::Block body = are_all_real ? body_ : predicate(lowering_, body_, is_real);
     const ir::VariableSet declared = ir::variable_use(body).declared;
     std::vector<ir::Block> copies;
     for (Point& point : points) {
@@ -368,7 +355,7 @@ class NestLowerer {
         if (lowering_.carried.contains(id)) lowering_.carried.insert(point.names[id]);
       }
       ir::rename(copies.emplace_back(body), point.names);
-      if (!is_whole) ir::rewrite_exprs(copies.back(), ir::substitute({{is_real->variable, point.is_real}}));
+      if (!are_all_real) ir::rewrite_exprs(copies.back(), ir::substitute({{is_real->variable, point.is_real}}));
     }
     ir::Block merged = interleave(code_, std::move(copies));
     if (is_whole && may_stage()) stage_operands(lowering_, merged, tile);

@@ -1,6 +1,6 @@
-// A tile at the edge of a range is filled up with repeats of its last iteration, so that it is interleaved like any
-// other. A repeat must leave no mark. It may also read what the real iteration is just writing, so whatever it
-// reads from written memory may serve for nothing but floating-point arithmetic.
+// A tile at the edge of a range is filled up with repeats of its iterations, or with ones just outside (overhang.h), so
+// that it is interleaved like any other. A filler must leave no mark. It may also read what a real iteration is just
+// writing, so whatever it reads from written memory may serve for nothing but floating-point arithmetic.
 #include <algorithm>
 
 #include "codegen/lowering/lowering.h"

@@ -16,8 +16,9 @@ using ir::Expr;
 using ir::Op;
 using ir::Promise;
 
+constexpr double kDivision = 10;
+
 double cost_of(const Expr& expr) {
-  constexpr double kDivision = 10;
   constexpr double kLibraryCall = 25;
   const double width = ir::part_type(expr->type) == ir::Type::Float64 ? 2 : 1;
   if (expr.is(Op::Constant) || expr.is(Op::Variable)) return 0;
@@ -80,7 +81,11 @@ class LoopAnalyser {
       is_repeatable = is_repeatable && !ir::any_stmt(stmt, leaves_a_mark);
       if (parent != analysis::kNoLoop) {
         ir::for_each_expr(stmt, [&](const Expr& root) {
-          ir::walk(root, [&](const Expr& expr) { loops[parent].operations += cost_of(expr); });
+          ir::walk(root, [&](const Expr& expr) {
+            const double cost = cost_of(expr);
+            loops[parent].operations += cost;
+            if (cost >= kDivision && ir::is_floating(expr->type)) loops[parent].in_calls += cost;
+          });
         });
       }
       if (loop == nullptr) {
@@ -89,6 +94,7 @@ class LoopAnalyser {
       }
       loops.push_back(analyse(stmt, parent));
       loops.back().is_whole_body = is_loop_body && block.size() == 1;
+      loops.back().is_in_branch = !is_loop_body && parent != analysis::kNoLoop;
       loops.back().may_split = is_repeatable && loops.back().may_interleave && !loop->reductions.empty() &&
                                loops[parent].may_interleave && loops[parent].header.reductions.empty();
       loops.back().is_triangular = is_triangular(stmt, parent);

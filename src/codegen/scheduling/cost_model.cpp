@@ -1,104 +1,24 @@
 // A GPU kernel is as slow as the tightest of its limits: instruction issue, the first-level cache's tag rate, the
 // second level's and the memory's bandwidth, the rate at which gangs start, and the latency of one thread's chain.
-// Costs are in cycles of one multiprocessor.
+// Costs are in cycles of one multiprocessor. The factors were chosen against timings on an H100.
 #include "codegen/scheduling/cost_model.h"
 
 #include <cmath>
 
-#include "codegen/scheduling/spread.h"
+#include "codegen/scheduling/traffic.h"
 
 namespace acctune::codegen {
 namespace {
 
-constexpr double kSector = 32;
-constexpr double kLine = 128;
 constexpr double kCyclesPerMicrosecond = 1750;
-constexpr double kIssuePerCycle = 3.2;
-constexpr double kSecondLevelBytesPerCycle = 24;
+constexpr double kIssuePerCycle = 3.6;
+constexpr double kSecondLevelBytesPerCycle = 32;
 constexpr double kMemoryBytesPerCycle = 13;
 constexpr double kFirstLevelBytes = 192 << 10;
 constexpr double kLoadLatency = 600;
 constexpr double kGangStart = 100;
-constexpr double kGangLatency = 700;
+constexpr double kGangLatency = 800;
 constexpr double kLaunch = 3500;
-
-/// What one gang does for one tile.
-struct Load {
-  double tags = 0;                 ///< Per warp.
-  double sectors = 0;              ///< Moved between the cache levels.
-  double uncached_sectors = 0;     ///< The same if the first level kept nothing.
-  double cached_lines = 0;         ///< What it must hold for that.
-  std::vector<double> addressing;  ///< By loop: the instructions of an iteration that interleaving can share.
-  std::vector<bool> waits_in;
-  bool folds = false;
-};
-
-void add_stream(const LoopTree& tree, const Spread& spread, const Stream& stream, double warps, Load& load) {
-  double steps = spread.steps[stream.loop];
-  double items = 1;
-  double shared = 1;
-  double accesses = stream.accesses;
-  bool is_transposed = false;
-  std::vector<double> window = spread.tile;
-  for (size_t k = 0; k < stream.loops.size(); ++k) {
-    items *= spread.items[stream.loops[k]];
-    if (stream.strides[k] == 0) shared *= spread.work[stream.loops[k]];
-    if (!stream.writes) accesses -= stream.halos[k] * (1 - 1 / spread.run[stream.loops[k]]);
-    is_transposed = is_transposed || (!stream.writes && stream.strides[k] == stream.size &&
-                                      spread.staged.contains(stream.loops[k]) && spread.tile[stream.loops[k]] > 1);
-    // Neighbours come in one access where their alignment is known.
-    if (load.folds && stream.strides[k] == stream.size)
-      shared *= std::min(spread.width[stream.loops[k]], std::max(1.0, 16 / stream.size));
-  }
-  // The first level keeps what the next few steps of the innermost loop will use again.
-  const int inner = stream.loop;
-  const int outer = stream.loops.size() > 1 ? stream.loops[1] : analysis::kNoLoop;
-  const double own_steps =
-      outer == analysis::kNoLoop || spread.steps[outer] == 0 ? 1 : steps / spread.steps[outer] / spread.items[inner];
-  constexpr double kRemembered = 8;
-  const bool is_hoisted = stream.strides.front() == 0 && !stream.writes;
-  const double remembered = is_hoisted ? own_steps : std::min(own_steps, kRemembered);
-  window[inner] = std::min(window[inner] * remembered, tree.trips(inner));
-
-  const double requests = std::max(accesses, 1.0) * steps / shared / (is_hoisted ? own_steps : 1);
-  constexpr double kWordsInSharedLoad = 4;
-  const bool is_staged = spread.staged.contains(inner) && !stream.writes && std::ranges::count(stream.strides, 0) > 0;
-  constexpr double kThroughSharedMemory = 3;
-  const double direct = is_transposed ? kThroughSharedMemory : stream.footprint(spread.warp, kLine, false);
-  load.tags += requests * (is_staged ? 2 / kWordsInSharedLoad : direct);
-  const double uncached = requests * warps * stream.footprint(spread.warp, kSector, false);
-  load.uncached_sectors += uncached;
-  load.sectors += stream.writes ? uncached : steps / items / remembered * stream.footprint(window, kSector, true);
-  if (!stream.writes && !is_staged) load.cached_lines += stream.footprint(spread.tile, kLine, true);
-  load.addressing[inner] += 2 * stream.accesses;
-  if (!stream.writes) load.waits_in[inner] = true;
-}
-
-/// Memory is fast for long runs. Neighbouring gangs extend a run together; one gang's tiles come too far apart.
-double scattering(const LoopTree& tree, const Spread& spread, const Stream& stream) {
-  const size_t k = std::ranges::find(stream.strides, stream.size) - stream.strides.begin();
-  if (k == stream.strides.size() || spread.among_gangs.contains(stream.loops[k])) return 1;
-  const int loop = stream.loops[k];
-  constexpr double kWastedBytes = 64;
-  const double run = spread.tile[loop];
-  return run >= tree.trips(loop) || run == 1 || tree.situation.shape[loop] == ir::kUnknownTrips ||
-                 spread.staged.contains(loop)
-             ? 1
-             : 1 + kWastedBytes / (run * stream.size);
-}
-
-double compulsory_bytes(const LoopTree& tree, const Spread& spread, const std::vector<Stream>& streams) {
-  std::vector<double> all;
-  all.reserve(tree.loops.size());
-  for (const LoopAnalysis& loop : tree.loops) all.push_back(tree.trips(loop.header.id));
-  double bytes = 0;
-  for (const Stream& stream : streams) {
-    // What data scatters is taken to lie in the cache.
-    if (std::ranges::max(stream.strides) < kScattered)
-      bytes += kSector * stream.footprint(all, kSector, true) * scattering(tree, spread, stream);
-  }
-  return bytes;
-}
 
 double smooth_maximum(std::initializer_list<double> limits) {
   double cubes = 0;
@@ -114,37 +34,66 @@ struct Thread {
   double spilling = 1;  ///< How far what it must keep exceeds its registers.
 };
 
-Thread thread_of(const LoopTree& tree, const Spread& spread, const Load& load, const std::vector<Waits>& waits,
+double interleaved_in(const LoopTree& tree, const Spread& spread, int loop) {
+  const LoopAnalysis& own = tree.loops[loop];
+  const bool is_alone = own.parent == analysis::kNoLoop || own.is_in_branch;
+  return spread.work[loop] * (is_alone ? 1 : interleaved_in(tree, spread, own.parent));
+}
+
+/// How a thread makes the loads of its interleaved iterations.
+struct Loading {
+  double registers = 0;
+  double batches = 1;
+};
+
+/// The assembler has them all in flight at once only if it is told that it may have the registers.
+Loading loading_of(double words, double values, double limit, bool is_told) {
+  constexpr double kForOtherUses = 24;
+  constexpr double kUnhidden = 0.3;
+  const double sparing = std::max(32.0, 16 + 1.2 * std::sqrt(words * values));
+  const double registers = std::min(kForOtherUses + words, is_told ? std::max(limit, sparing) : sparing);
+  const double at_once = std::max(std::min(registers, limit) - kForOtherUses, 4.0);
+  return {registers, 1 + kUnhidden * std::max(0.0, words / at_once - 1)};
+}
+
+Thread thread_of(const LoopTree& tree, const Spread& spread, const Traffic& traffic, const std::vector<Waits>& waits,
                  const ir::Schedule& schedule, double threads) {
   constexpr double kFewestRegisters = 28;
   constexpr double kMostRegisters = 255;
+  constexpr double kCyclesInCall = 20;
+  constexpr double kCachedCode = 2000;
   const double limit = std::min(
       kMostRegisters, tree.situation.target.registers_per_processor / (threads * std::max(schedule.resident, 1)));
   Thread thread{spread.overhead, spread.waits, kFewestRegisters};
   for (const LoopAnalysis& loop : tree.loops) {
     const int id = loop.header.id;
     const double steps = spread.steps[id];
-    double interleaved = 1;
-    for (int outer = id; outer != analysis::kNoLoop; outer = tree.loops[outer].parent)
-      interleaved *= spread.work[outer];
+    const double interleaved = interleaved_in(tree, spread, id);
     // Interleaved iterations share their loop control and much of their addressing, but none of their arithmetic.
-    const double sharable = std::min(load.addressing[id], loop.operations);
+    const double sharable = std::min(traffic.addressing[id], loop.operations);
     thread.instructions +=
-        steps * (loop.operations - sharable * (1 - 1 / std::sqrt(interleaved))) * (schedule.folds ? 0.9 : 1);
+        steps * (loop.operations - sharable * (1 - 1 / std::sqrt(interleaved))) * (schedule.folds ? 0.85 : 1);
+    thread.chain += steps * loop.in_calls * kCyclesInCall * (1 + interleaved * loop.in_calls / kCachedCode);
     // Values that live across an inner loop must fit. Loads in flight only make the compiler issue fewer at once.
     const bool is_inner =
         loop.parent != analysis::kNoLoop && steps > spread.steps[loop.parent] && spread.steps[loop.parent] > 0;
     const double each = is_inner ? 1.5 * std::max<double>(1, loop.header.reductions.size()) : std::sqrt(sharable);
+    auto [wanted, batches] = is_inner || traffic.words[id] == 0
+                                 ? Loading{kFewestRegisters + interleaved * each}
+                                 : loading_of(interleaved * traffic.words[id], interleaved * traffic.widest[id], limit,
+                                              schedule.resident > 0);
     double pauses = 1 + waits[id].after_stores;
-    double wanted = kFewestRegisters + interleaved * each;
     if (schedule.preload > 0 && pauses > 1) {
       pauses = std::min(pauses, std::ceil(waits[id].loads / schedule.preload));
       wanted += 2 * interleaved * std::min<double>(schedule.preload, waits[id].loads);
+      batches = 1;
     }
     if (is_inner) thread.spilling = std::max(thread.spilling, wanted / limit);
     thread.registers = std::max(thread.registers, std::min(wanted, limit));
-    if (load.waits_in[id])
-      thread.chain += std::ceil(steps / spread.ahead[id]) * pauses * kLoadLatency * std::max(1.0, wanted / limit);
+    if (traffic.words[id] > 0) {
+      thread.chain += std::ceil(steps / spread.ahead[id]) * std::max(pauses, batches) * kLoadLatency *
+                      std::max(1.0, wanted / limit);
+    }
   }
   return thread;
 }
@@ -155,43 +104,43 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, target);
   const Spread spread = spread_of(tree, layout);
   const double warps = divide_up(layout.threads, kWarp);
-  Load load{.addressing = std::vector<double>(tree.loops.size(), 1),
-            .waits_in = std::vector<bool>(tree.loops.size()),
-            .folds = schedule.folds};
-  for (const Stream& stream : streams) add_stream(tree, spread, stream, warps, load);
+  const Traffic traffic = traffic_of(tree, spread, streams, warps, schedule.folds);
 
-  const auto [instructions, chain, registers, spilling] = thread_of(tree, spread, load, waits, schedule, warps * kWarp);
+  const auto [instructions, chain, registers, spilling] =
+      thread_of(tree, spread, traffic, waits, schedule, warps * kWarp);
   const double resident = std::clamp(std::floor(std::min(target.max_threads_per_processor / (warps * kWarp),
                                                          target.registers_per_processor / (warps * kWarp * registers))),
                                      1.0, static_cast<double>(target.max_gangs_per_processor));
-  const double kept = std::min(1.0, kFirstLevelBytes / (std::max(load.cached_lines, 1.0) * kLine * resident));
-  const double sectors = std::max(load.sectors, kept * load.sectors + (1 - kept) * load.uncached_sectors);
+  const double kept = std::min(1.0, kFirstLevelBytes / (std::max(traffic.cached_lines, 1.0) * kCacheLine * resident));
+  const double sectors = std::max(traffic.sectors, kept * traffic.sectors + (1 - kept) * traffic.uncached_sectors);
   const double launched =
       schedule.gangs > 0 ? std::min(spread.gangs, static_cast<double>(schedule.gangs)) : spread.gangs;
   const double rounds = std::ceil(spread.gangs / launched);
   const double per_processor = std::ceil(launched / target.processors);
   const double tiles = per_processor * rounds;
-  const double waves = std::max(1.0, per_processor / resident);
+  const double waves = std::ceil(per_processor / resident);
   const auto reductions = static_cast<double>(tree.situation.kernel.region.reductions.size());
   const double ending = layout.has_gangs() && reductions > 0 ? 3 * kGangLatency : 0;
   const double gathering = ending > 0 ? reductions * launched / layout.threads / 8 * kLoadLatency : 0;
 
   // Nothing hides the start and the end of a gang that has a multiprocessor nearly to itself.
   const double idle = waves * kGangLatency / (resident * resident);
+  // The last tiles end at different times, the more so where each gang's share is fixed.
+  const double unevenness = (1 + 0.08 / (waves * rounds)) * (rounds > 1 ? 1 + 0.03 / waves : 1);
 
   return kLaunch + gathering + idle +
-         spilling * spilling *
-             smooth_maximum({tiles * warps * instructions / kIssuePerCycle, tiles * warps * load.tags,
+         spilling * spilling * unevenness *
+             smooth_maximum({tiles * warps * instructions / kIssuePerCycle, tiles * warps * traffic.tags,
                              tiles * sectors * kSector / kSecondLevelBytesPerCycle,
-                             compulsory_bytes(tree, spread, streams) / target.processors / kMemoryBytesPerCycle,
+                             memory_bytes(tree, spread, streams) / target.processors / kMemoryBytesPerCycle,
                              per_processor * kGangStart, contention.cycles(schedule.combine, launched, target),
-                             waves * (kGangLatency + ending + rounds * (chain + 2 * instructions))});
+                             waves * (kGangLatency + ending + rounds * (chain + instructions))});
 }
 
 /// A CPU wants its innermost loop to walk along memory with no division, and enough tiles for its threads.
 double cpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const Contention& contention,
                   const ir::Schedule& schedule) {
-  constexpr double kCacheLine = 64;
+  constexpr double kCpuLine = 64;
   constexpr double kMiss = 8;
   constexpr double kVectorGain = 2;
   const ThreadLayout layout = lay_out_threads(*tree.situation.kernel.analysis, schedule, tree.situation.target);
@@ -217,7 +166,7 @@ double cpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
     }
   }
   for (const Stream& stream : streams) {
-    costs[stream.loop] += kMiss * std::min(stream.stride_along(fastest[stream.loop]) / kCacheLine, 1.0);
+    costs[stream.loop] += kMiss * std::min(stream.stride_along(fastest[stream.loop]) / kCpuLine, 1.0);
   }
   double cycles = 0;
   for (size_t loop = 0; loop < runs.size(); ++loop) cycles += runs[loop] * costs[loop];
@@ -235,6 +184,17 @@ Microseconds CostModel::predict(const ir::Schedule& schedule) const {
   return Microseconds((is_gpu ? gpu_cycles(tree_, streams_, waits_, contention_, schedule)
                               : cpu_cycles(tree_, streams_, contention_, schedule)) /
                       kCyclesPerMicrosecond);
+}
+
+int CostModel::aligning_shift(int loop) const {
+  const auto weight = [&](const Stream& stream) {
+    return std::tuple(stream.walking_loop == loop && stream.period >= kWidestAccess, stream.writes, stream.accesses);
+  };
+  const auto leader = std::ranges::max_element(streams_, {}, weight);
+  if (tree_.situation.target.kind != TargetKind::Cuda || leader == streams_.end() || !std::get<0>(weight(*leader)))
+    return 0;
+  const auto shift = static_cast<int>(leader->phase / leader->size);
+  return leader->is_aligned(leader->period, shift) ? shift : 0;
 }
 
 int CostModel::loads_to_gather() const {

@@ -19,6 +19,9 @@ class CostModel {
   /// Of these loops, the one along which neighbouring lanes touch the least memory; the last among equals.
   int best_for_lanes(const std::vector<int>& loops) const;
 
+  /// The shift that aligns the tiles of this loop with what it writes, or else with what it reads.
+  int aligning_shift(int loop) const;
+
   /// The most loads of one iteration that `preload` could make at once; 0 if none has to wait for a store.
   int loads_to_gather() const;
 

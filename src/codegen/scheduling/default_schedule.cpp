@@ -260,6 +260,14 @@ int parts_to_fill_device(const LoopTree& tree, const ir::Schedule& schedule) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(parts)));
 }
 
+/// With one iteration to a lane, and no more tiles than before, aligning costs nothing.
+void align(const LoopTree& tree, const CostModel& model, ir::Axis& axis) {
+  if (axis.lanes < kWarp || axis.work > 1 || axis.loops.size() > 1) return;
+  const int shift = model.aligning_shift(axis.loops.front());
+  const auto trips = static_cast<std::int64_t>(tree.trips(axis.loops.front()));
+  if (trips + shift <= round_up<std::int64_t>(trips, axis.tile())) axis.shift = shift;
+}
+
 /// The schedule as it is and, where that cannot change a sum, with its atomics combined.
 std::vector<ir::Schedule> forms_of(const LoopTree& tree, const CostModel& model, const ir::Schedule& plain) {
   std::vector<ir::Schedule> all{plain};
@@ -300,7 +308,8 @@ ir::Schedule schedule_from(const LoopTree& tree, const CostModel& model, const H
   Hints obeyed = hints;
   for (int round = 0; round < kMostShrinkings && !least; ++round, obeyed = with_smaller_sizes(obeyed)) {
     for (const Choice& choice : choices_for(tree.situation.target)) {
-      const ir::Schedule schedule = Planner(tree, model, obeyed, choice).schedule;
+      ir::Schedule schedule = Planner(tree, model, obeyed, choice).schedule;
+      for (ir::Nest& nest : schedule.nests) align(tree, model, nest.axes.back());
       if (std::ranges::find(seen, schedule) != seen.end()) continue;
       seen.push_back(schedule);
       if (why_illegal(tree.situation, schedule)) continue;

@@ -15,6 +15,7 @@ using Problem = std::optional<std::string>;
 constexpr int kLargestFactor = 1024;
 constexpr std::int64_t kLargestTile = 1 << 20;
 constexpr int kLargestUnroll = 64;
+constexpr int kLargestShift = 127;
 constexpr int kLargestWindow = 8192;
 constexpr int kMostPreloads = 128;
 constexpr double kMostSplitParts = 1 << 20;
@@ -27,6 +28,8 @@ Problem check_numbers(const ir::Axis& axis) {
     return "a size is out of range";
   }
   if (axis.width < 1 || axis.work % axis.width != 0) return "a width does not divide its work";
+  if (axis.shift < 0 || axis.shift > kLargestShift || (axis.shift > 0 && axis.lanes == 1))
+    return "a shift is out of range, or its axis has no lanes";
   if (axis.marches && (axis.loops.size() > 1 || axis.lanes > 1 || axis.stage > 0 || axis.split > 1))
     return "only one loop with no lanes, stage or split can march";
   const auto is_count = [](int value) { return value >= 0 && value <= kLargestUnroll; };

@@ -16,6 +16,7 @@ class Spreader {
     for (auto* values : {&spread.warp, &spread.tile, &spread.items, &spread.work, &spread.width, &spread.steps,
                          &spread.ahead, &spread.run})
       values->assign(tree.loops.size(), 1);
+    spread.shift.resize(tree.loops.size());
     for (const int loop : tree.situation.kernel.analysis->outermost) visit(loop, 1, 1);
   }
 
@@ -30,7 +31,17 @@ class Spreader {
     }
   }
 
+  /// A branch is taken to be a matter of chance for each iteration, and a warp takes it if any of its own does.
+  double chance_to_enter(int loop) const {
+    double iterations = 1;
+    for (int outer = tree_.loops[loop].parent; outer != analysis::kNoLoop; outer = tree_.loops[outer].parent)
+      iterations *= spread.warp[outer];
+    return tree_.loops[loop].is_in_branch ? 1 - std::pow(0.5, iterations) : 1;
+  }
+
   void visit(int first, double steps, double ahead) {
+    steps *= chance_to_enter(first);
+    if (tree_.loops[first].is_in_branch) ahead = 1;
     const auto nest = layout_.nests.find(first);
     const int last = nest == layout_.nests.end() ? first : nest->second.last_loop;
     double unroll = 0;
@@ -75,7 +86,8 @@ class Spreader {
   double spread_axis(const NestLayout& layout, const ir::Axis& axis, double in_warp) {
     double total = 1;
     for (const int loop : axis.loops) total *= tree_.trips(loop);
-    total = std::ceil(total / axis.split);
+    total = std::ceil(total / axis.split) + axis.shift;
+    spread.shift[axis.loops.back()] = axis.shift;
     spread.gangs *= axis.split;
     if (axis.split > 1) spread.waits += kJoiningParts;
     if (axis.stage > 0) spread.staged.insert(axis.loops.back());

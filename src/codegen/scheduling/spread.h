@@ -15,6 +15,7 @@ struct Spread {
   std::vector<double> items;  ///< that one thread has of those,
   std::vector<double> work;   ///< and that it interleaves.
   std::vector<double> width;  ///< The neighbours among those.
+  std::vector<double> shift;
   std::vector<double> steps;  ///< How often a thread runs the body, for one tile of each gang axis.
   std::vector<double> ahead;  ///< The iterations whose loads a thread has in flight.
   std::vector<double> run;    ///< The consecutive iterations between which a thread keeps a stencil's points.

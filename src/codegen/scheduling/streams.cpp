@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "codegen/gpu_limits.h"
 #include "codegen/launch_values.h"
 
 namespace acctune::codegen {
@@ -25,8 +26,13 @@ class Finder {
     std::map<std::tuple<analysis::Root, int, bool, Polynomial, Polynomial>,
              std::pair<const analysis::Access*, std::set<double>>>
         groups;
+    std::set<std::tuple<analysis::Root, int, Polynomial, Polynomial>> stored;
     for (const analysis::Access& access : map_.accesses) {
       if (access.root.kind == analysis::Root::Kind::Local || access.loop == analysis::kNoLoop) continue;
+      // What was just stored is still in a register.
+      const std::tuple element(access.root, access.loop, access.row, access.offset);
+      if (access.writes) stored.insert(element);
+      if (!access.writes && stored.contains(element)) continue;
       Polynomial moving;
       for (const auto& [monomial, coefficient] : access.offset.terms()) {
         if (std::ranges::any_of(monomial,
@@ -94,7 +100,30 @@ class Finder {
       stream.halos[k] = static_cast<double>(steps.size() - 1);
     }
     stream.width = std::min(std::ranges::max(rests) - std::ranges::min(rests), stream.size * stream.accesses);
+    find_phase(access, middle, stream);
     return stream;
+  }
+
+  /// `middle` is the part of the middle point's offset that no loop moves.
+  void find_phase(const analysis::Access& access, double middle, Stream& stream) const {
+    const Situation& situation = tree_.situation;
+    const size_t walking = std::ranges::find(stream.strides, stream.size) - stream.strides.begin();
+    if (walking == stream.strides.size() || access.root.kind != analysis::Root::Kind::Parameter) return;
+    const analysis::AtomId counter = map_.loops[stream.loops[walking]].counter;
+    const std::optional<Polynomial>& start = map_.atoms[counter].lower;
+    const auto first = start ? ranges_.of(*start) : std::nullopt;
+    if (!first || first->lowest != first->highest || typical(access.offset.coefficient_of(counter)) < 0) return;
+    std::int64_t period = kCacheLine;
+    for (size_t k = 0; k < stream.strides.size(); ++k) {
+      if (k != walking) period = stream.strides[k] < kScattered ? std::gcd(period, std::llround(stream.strides[k])) : 1;
+    }
+    DeviceAddress address = std::llround(middle) + first->lowest * std::llround(stream.size);
+    if (!situation.arguments.empty())
+      address +=
+          situation.arguments[situation.kernel.analysis->parameter_index.at(access.root.variable)].get<DeviceAddress>();
+    stream.walking_loop = stream.loops[walking];
+    stream.period = static_cast<int>(period);
+    stream.phase = static_cast<int>(address % period);
   }
 
   const LoopTree& tree_;
@@ -109,7 +138,12 @@ double Stream::stride_along(int around) const {
   return k < strides.size() ? strides[k] : 0;
 }
 
-double Stream::footprint(const std::vector<double>& extents, double granule, bool with_halos) const {
+bool Stream::is_aligned(double bytes, double shift) const {
+  return period >= bytes && std::fmod(phase - shift * size, bytes) == 0;
+}
+
+double Stream::footprint(const std::vector<double>& extents, double granule, bool with_halos,
+                         double on_boundary) const {
   std::vector<std::pair<double, double>> steps;
   for (size_t k = 0; k < loops.size(); ++k) {
     if (strides[k] > 0) steps.emplace_back(strides[k], extents[loops[k]] + (with_halos ? halos[k] : 0));
@@ -124,8 +158,7 @@ double Stream::footprint(const std::vector<double>& extents, double granule, boo
       runs *= extent;
     }
   }
-  // Half of all runs are taken to start on a boundary.
-  return runs * (std::ceil(run / granule) + (run - std::min(size, granule)) / granule + 1) / 2;
+  return runs * std::lerp((run - std::min(size, granule)) / granule + 1, std::ceil(run / granule), on_boundary);
 }
 
 std::vector<Stream> find_streams(const LoopTree& tree) { return Finder(tree).run(); }

@@ -20,12 +20,21 @@ struct Stream {
   std::vector<double> strides;  ///< In bytes, for each of `loops`.
   std::vector<double> halos;    ///< The iterations by which its accesses lie apart along each.
   double width = 0;             ///< The bytes that its accesses span besides.
+  /// If one loop walks forward through its elements: that loop, and how many bytes past a multiple of `period` each
+  /// walk starts. The period is the largest power of two, up to a cache line, for which all walks agree.
+  int walking_loop = analysis::kNoLoop;
+  int phase = 0;
+  int period = 1;
 
   /// 0 for a loop that is not around it.
   double stride_along(int around) const;
 
+  /// Whether walks that start `shift` elements early do so at a multiple of `bytes`.
+  bool is_aligned(double bytes, double shift) const;
+
   /// The pieces of `granule` bytes that it touches while each loop, by id, runs through `extents` iterations.
-  double footprint(const std::vector<double>& extents, double granule, bool with_halos) const;
+  /// `on_boundary` is the share of its runs that start where a piece does.
+  double footprint(const std::vector<double>& extents, double granule, bool with_halos, double on_boundary = 0.5) const;
 };
 
 std::vector<Stream> find_streams(const LoopTree& tree);

@@ -39,10 +39,11 @@ std::vector<Number> read_counted(std::istream& in) {
 
 std::string to_line(const Recipe& recipe) {
   const codegen::Facts& facts = recipe.facts;
-  return fmt::format("{} {} {} {} {:?} {:d} {:d} {} {} {} {}\n", recipe.region->home, recipe.region->index,
+  return fmt::format("{} {} {} {} {:?} {:d} {:d} {} {} {} {} {}\n", recipe.region->home, recipe.region->index,
                      recipe.kernel, recipe.region->outline.kernels[recipe.kernel].hash, recipe.schedule,
                      facts.no_overlap, facts.fits_32_bits, counted(facts.proven), counted(facts.aligned),
-                     counted(std::views::keys(facts.sizes)), counted(std::views::values(facts.sizes)));
+                     counted(facts.overhanging), counted(std::views::keys(facts.sizes)),
+                     counted(std::views::values(facts.sizes)));
 }
 
 std::optional<Recipe> read_recipe(std::istream& in) {
@@ -55,6 +56,7 @@ std::optional<Recipe> read_recipe(std::istream& in) {
   in >> facts.no_overlap >> facts.fits_32_bits;
   facts.proven = read_counted<int>(in);
   facts.aligned = read_counted<size_t>(in);
+  facts.overhanging = read_counted<int>(in);
   const auto folded = read_counted<size_t>(in);
   const auto sizes = read_counted<std::int64_t>(in);
   if (!in) return std::nullopt;
@@ -77,7 +79,7 @@ Rehearsal::Rehearsal(DeviceInfo device, codegen::CodeOptions options)
 
 void Rehearsal::prepare(const std::stop_token& stop) {
   KernelCache cache = cache_for(device_);
-  key_ = fmt::format("recipes 1 {} {} {}", program_hash(), device_.key.name, environment("ACCTUNE_DB", "acctune.db"));
+  key_ = fmt::format("recipes 2 {} {} {}", program_hash(), device_.key.name, environment("ACCTUNE_DB", "acctune.db"));
   last_run_ = cache.find(key_).value_or("");
   std::istringstream lines(last_run_);
   while (prepared_.size() < kFewestRecipes || !stop.stop_requested()) {

@@ -90,18 +90,19 @@ struct Variant {
 
 /// By kernel, then by trial. The facts do not change with the counters of these programs' host loops.
 std::vector<std::vector<Variant>> make_variants(const codegen::Outline& outline, codegen::Arguments arguments,
-                                                const codegen::Target& target, Dice& dice) {
+                                                const codegen::Target& target, Dice& dice,
+                                                const std::vector<ir::Schedule>& given = {}) {
   std::vector<std::vector<Variant>> variants;
   for (const codegen::Kernel& kernel : outline.kernels) {
     const codegen::Situation situation(kernel, arguments, target);
     variants.emplace_back();
-    for (const ir::Schedule& schedule : random_schedules(situation, dice, kSchedules)) {
+    for (const ir::Schedule& schedule : given.empty() ? random_schedules(situation, dice, kSchedules) : given) {
       // The general variant must be right wherever the special one is.
       codegen::Facts facts = situation.facts_for(schedule);
       facts.no_overlap = facts.no_overlap && dice.chance(70);
       facts.fits_32_bits = facts.fits_32_bits && dice.chance(80);
-      variants.back().push_back(
-          {schedule, codegen::generate(kernel, schedule, facts, target, {.checked = dice.chance(10)})});
+      variants.back().push_back({schedule, codegen::generate(kernel, schedule, facts, target,
+                                                             {.checked = dice.chance(10) || !given.empty()})});
     }
   }
   return variants;
@@ -143,9 +144,10 @@ std::vector<int> seeds(int count) {
   return all;
 }
 
-void expect_sequential_result(runtime::DeviceKind kind, int seed) {
+void expect_sequential_result(runtime::DeviceKind kind, int seed, const std::string& region,
+                              const std::vector<ir::Schedule>& schedules) {
   Dice dice(seed);
-  const std::string source = random_program(dice);
+  const std::string source = random_program(dice, region);
   SCOPED_TRACE(source);
   const State initial = random_state(dice);
   const State expected = run_sequentially(source, initial);
@@ -155,9 +157,10 @@ void expect_sequential_result(runtime::DeviceKind kind, int seed) {
   const codegen::Target& target = device.info().target;
   const auto stream = device.make_stream();
   runtime::Launcher launcher(device, *stream);
-  const auto variants = make_variants(outline, Data(device, *stream, outline, initial).arguments, target, dice);
+  const auto variants =
+      make_variants(outline, Data(device, *stream, outline, initial).arguments, target, dice, schedules);
   const auto program = device.load(compile_all(variants, target));
-  for (size_t trial = 0; trial < kSchedules; ++trial) {
+  for (size_t trial = 0; trial < variants.front().size(); ++trial) {
     std::string tried;
     for (const auto& of_kernel : variants)
       tried += fmt::format("// {}\n{}", ir::to_string(of_kernel[trial].schedule), of_kernel[trial].code.source);

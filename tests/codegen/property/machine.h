@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ir/schedule.h"
 #include "runtime/device/device.h"
 
 namespace acctune::test {
@@ -11,7 +12,9 @@ namespace acctune::test {
 std::vector<int> seeds(int count);
 
 /// Expects the random program of this seed to give its sequential result under random schedules.
-void expect_sequential_result(runtime::DeviceKind kind, int seed);
+/// A `region` and `schedules` take the place of random ones, and then every access is checked.
+void expect_sequential_result(runtime::DeviceKind kind, int seed, const std::string& region = "",
+                              const std::vector<ir::Schedule>& schedules = {});
 
 /// Expects the device's compiler to accept the same kernels.
 void expect_to_compile(const codegen::Target& target, int seed);

@@ -305,7 +305,7 @@ State random_state(Dice& dice) {
   return state;
 }
 
-std::string random_program(Dice& dice) {
+std::string random_program(Dice& dice, const std::string& region) {
   std::string before;
   std::string after;
   int index = 0;
@@ -324,7 +324,7 @@ std::string random_program(Dice& dice) {
       "static long clip(long x, long y) {{\nif (x < y) return x;\nfor (int r = 0; r < 4; r++) if (x % 4 == r) return y "
       "+ r;\nreturn y;\n}}\n"
       "void run(long** state) {{\n{}int i, j, k;\nlong temporary;\n{}{}}}\n",
-      before, Writer(dice, has_narrow_grid).region(), after);
+      before, region.empty() ? Writer(dice, has_narrow_grid).region() : region, after);
 }
 
 }  // namespace acctune::test

@@ -28,7 +28,7 @@ class Dice {
 using State = std::map<std::string, std::vector<std::int64_t>>;
 
 /// C with one compute region in `void run(long** state)`, which takes the arrays of a State in order.
-std::string random_program(Dice& dice);
+std::string random_program(Dice& dice, const std::string& region = "");
 State random_state(Dice& dice);
 
 }  // namespace acctune::test

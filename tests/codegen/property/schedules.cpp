@@ -21,6 +21,10 @@ ir::Nest random_nest(std::vector<int> loops, bool may_be_gang, Dice& dice) {
     }
     nest.axes.back().loops.push_back(loop);
   }
+  if (ir::Axis& last = nest.axes.back(); last.lanes > 1 && dice.chance(30)) {
+    last.width = dice.pick({2, 4});
+    last.work = last.width * dice.pick({1, 2});
+  }
   return nest;
 }
 
@@ -57,7 +61,7 @@ void try_to(const codegen::Situation& situation, ir::Schedule& schedule, const C
   if (!codegen::why_illegal(situation, changed)) schedule = std::move(changed);
 }
 
-void add_marches_and_splits(const codegen::Situation& situation, Dice& dice, ir::Schedule& schedule) {
+void vary_axes(const codegen::Situation& situation, Dice& dice, ir::Schedule& schedule) {
   for (size_t nest = 0; nest < schedule.nests.size(); ++nest) {
     const size_t index = dice.below(schedule.nests[nest].axes.size());
     try_to(situation, schedule,
@@ -70,6 +74,8 @@ void add_marches_and_splits(const codegen::Situation& situation, Dice& dice, ir:
       axis.lanes = 1;
       if (axis.is_parallel()) axis.work = axis.width * dice.pick({1, 3, 5});
     });
+    try_to(situation, schedule,
+           [&](ir::Schedule& changed) { changed.nests[nest].axes.back().shift = dice.pick({0, 0, 1, 2, 3, 5, 14}); });
   }
 }
 
@@ -92,7 +98,7 @@ std::vector<ir::Schedule> random_schedules(const codegen::Situation& situation, 
           changed.nests.push_back({{{.loops = {loop.header.id}, .stage = dice.pick({0, 2, 2, 4, 5})}}});
       });
     }
-    add_marches_and_splits(situation, dice, schedule);
+    vary_axes(situation, dice, schedule);
     if (!codegen::why_illegal(situation, schedule)) schedules.push_back(std::move(schedule));
   }
   return schedules;

@@ -280,8 +280,10 @@ class KernelSearch {
   bool supply_compiler() {
     // Where trials are plenty, an idle compiler costs more than a blind guess.
     const size_t first = std::min(compiler_.width(), settings_.trials / 20);
+    // Where they are few, each should know the results of nearly all before it.
     const size_t most =
-        std::min(settings_.batch * benches_.size(), std::max(first, kFirstProposals + trials_->count() / 2));
+        std::min({settings_.batch * benches_.size(), std::max(first, kFirstProposals + trials_->count() / 2),
+                  std::max(kFirstProposals, settings_.trials / 10)});
     const size_t batch_size = std::max<size_t>(most / compiler_.width(), 1);
     const size_t room = most - std::min(most, pipeline_->under_way());
     if (!compiler_.has_room() || room < std::min(batch_size, most / 2 + 1)) return false;

@@ -1,11 +1,16 @@
 #include "search/neighbours.h"
 
+#include <algorithm>
+
 namespace acctune::search {
 namespace {
 
 constexpr int kMostUnrolling = 32;
 constexpr int kMostWork = 64;
 constexpr int kFirstPreload = 32;
+/// A multiprocessor that holds this many threads gives each 64 registers.
+constexpr int kFirstResidentThreads = 1024;
+constexpr int kMostFirstResident = 16;
 
 /// One size of one axis.
 struct Knob {
@@ -51,6 +56,33 @@ bool can_trade(const Knob& from, const Knob& to) {
   return is_same_axis != (from.counts_threads() == to.counts_threads());
 }
 
+int threads_of(const ir::Schedule& schedule) {
+  int threads = 1;
+  for (const ir::Nest& nest : schedule.nests) {
+    for (const ir::Axis& axis : nest.axes) threads = std::min(threads * axis.threads(), 2 * kFirstResidentThreads);
+  }
+  return threads;
+}
+
+/// The numbers of gangs, in all and on a multiprocessor, change by the factor `more` / `fewer`.
+void scale_gangs(ir::Schedule& schedule, int more, int fewer) {
+  if (schedule.gangs > 0) schedule.gangs = std::max<std::int64_t>(schedule.gangs * more / fewer, 1);
+  if (schedule.resident > 0) schedule.resident = std::max(schedule.resident * more / fewer, 1);
+}
+
+void add_other_residents(const ir::Schedule& schedule, std::vector<ir::Schedule>& neighbours) {
+  if (schedule.resident == 0) {
+    neighbours.emplace_back(schedule).resident =
+        std::clamp(kFirstResidentThreads / threads_of(schedule), 1, kMostFirstResident);
+    return;
+  }
+  neighbours.emplace_back(schedule).resident = 0;
+  // A fixed number of gangs goes along, so that it still makes whole waves.
+  for (const int resident : {schedule.resident * 2, schedule.resident + 1, schedule.resident - 1}) {
+    if (resident > 0) scale_gangs(neighbours.emplace_back(schedule), resident, schedule.resident);
+  }
+}
+
 }  // namespace
 
 std::vector<ir::Schedule> neighbours_of(const ir::Schedule& schedule) {
@@ -67,6 +99,8 @@ std::vector<ir::Schedule> neighbours_of(const ir::Schedule& schedule) {
       if (can_trade(knob, other) && can_double(other, other.in(halved))) other.in(neighbours.emplace_back(halved)) *= 2;
     }
   }
+  // The device stays as full as it was.
+  for (ir::Schedule& neighbour : neighbours) scale_gangs(neighbour, threads_of(schedule), threads_of(neighbour));
   if (schedule.gangs > 1) {
     for (const std::int64_t gangs : {schedule.gangs * 2, schedule.gangs / 2, std::int64_t{0}}) {
       neighbours.emplace_back(schedule).gangs = gangs;
@@ -79,9 +113,7 @@ std::vector<ir::Schedule> neighbours_of(const ir::Schedule& schedule) {
     for (const int loads : {schedule.preload * 2, schedule.preload / 2, 0})
       neighbours.emplace_back(schedule).preload = loads;
   }
-  for (const int resident : {schedule.resident * 2, schedule.resident + 1, schedule.resident - 1}) {
-    if (resident >= 0 && resident != schedule.resident) neighbours.emplace_back(schedule).resident = resident;
-  }
+  add_other_residents(schedule, neighbours);
   return neighbours;
 }
 

@@ -17,6 +17,16 @@ using codegen::LoopTree;
 
 constexpr size_t kDrawsPerCandidate = 8;
 
+int most_work(const ir::Schedule& schedule) {
+  int most = 1;
+  for (const ir::Nest& nest : schedule.nests) {
+    int work = 1;
+    for (const ir::Axis& axis : nest.axes) work *= axis.work;
+    most = std::max(most, work);
+  }
+  return most;
+}
+
 class Drawer {
  public:
   Drawer(const LoopTree& tree, const codegen::CostModel& model, std::uint64_t seed)
@@ -40,7 +50,7 @@ class Drawer {
     }
     if (is_gpu()) unroll_sequential_loops();
     if (has_gangs && chance(0.3)) split_a_reduction();
-    if (is_gpu() && chance(0.15)) schedule_.resident = pick({1, 2, 3, 4, 8});
+    if (is_gpu()) allot_registers(threads);
     schedule_.folds = chance(0.75);
     if (const int loads = model_.loads_to_gather(); loads > 0 && chance(0.6))
       schedule_.preload = std::min(static_cast<int>(std::bit_ceil<unsigned>(loads)), pick({16, 32, 32, 64, 64, 128}));
@@ -90,12 +100,13 @@ class Drawer {
 
   void share_work(ir::Nest& nest, bool holds_loops) {
     constexpr int kLargestRegisterTile = 128;
-    constexpr int kMostWork = 16;
-    int left = holds_loops && nest.axes.size() > 1 ? kLargestRegisterTile : kMostWork;
+    int left = holds_loops && nest.axes.size() > 1 ? kLargestRegisterTile : pick({16, 16, 32, 64});
     for (ir::Axis& axis : nest.axes) {
       if (!axis.gang) axis.unroll = is_gpu() && &axis == &nest.axes.back() ? pick({0, 0, 1, 2, 4, 8, 16}) : 0;
       if (!axis.gang && is_gpu()) continue;
-      axis.work = std::min({left, pick({1, 1, 2, 4, 4, 8, 8, 16}), std::max(1, useful_threads(axis) / axis.threads())});
+      const int wanted =
+          axis.lanes > 1 && !holds_loops && chance(0.15) ? left / pick({1, 2}) : pick({1, 1, 2, 4, 4, 8, 8, 16});
+      axis.work = std::clamp(std::min(wanted, useful_threads(axis) / axis.threads()), 1, left);
       left /= axis.work;
       if (is_gpu() && axis.lanes > 1) axis.width = std::min(axis.work, pick({1, 1, 2, 4, 4}));
     }
@@ -115,6 +126,18 @@ class Drawer {
         axis.unroll = pick({1, 2, 4, 8});
         return;
       }
+    }
+  }
+
+  /// Left to itself, the assembler saves registers for more threads, and then makes a thread's loads a few at a time.
+  /// Told how few gangs must fit, it makes them all at once.
+  void allot_registers(int threads) {
+    const codegen::Target& target = tree_.situation.target;
+    if (most_work(schedule_) >= 4 && chance(0.4)) {
+      schedule_.resident = std::max(1, target.registers_per_processor / threads / pick({64, 80, 128, 128}));
+      if (schedule_.gangs > 0) schedule_.gangs = std::int64_t{target.processors} * schedule_.resident;
+    } else if (chance(0.1)) {
+      schedule_.resident = pick({1, 2, 3, 4, 8});
     }
   }
 
@@ -142,6 +165,8 @@ class Drawer {
     share_threads(nest, threads / inner_threads, inner_threads == 1 || inner.empty());
     if (is_parallel) share_work(nest, inner_threads == 1 && !tree_.loops[loops.back()].children.empty());
     if (is_parallel && is_gpu()) reuse_in_tile(nest);
+    if (ir::Axis& last = nest.axes.back(); last.lanes > 1 && last.loops.size() == 1 && chance(0.85))
+      last.shift = model_.aligning_shift(last.loops.front());
     if (std::ranges::any_of(nest.axes, &ir::Axis::is_parallel)) schedule_.nests.push_back(std::move(nest));
     if (inner_threads == 1) return;
     for (const int root : inner) spread(root, inner_threads, false);
@@ -170,7 +195,8 @@ class Drawer {
   ir::Schedule schedule_;
 };
 
-constexpr size_t kPerLoop = 10;
+constexpr size_t kPerLoop = 11;
+constexpr double kLogOfAllThreads = 11;
 
 std::array<double, kPerLoop> features_of(const ir::Axis& axis, int loop) {
   const double gang = axis.gang ? 1 : 0;
@@ -182,6 +208,7 @@ std::array<double, kPerLoop> features_of(const ir::Axis& axis, int loop) {
           axis.lanes > 1 ? 1.0 : 0,
           std::log2(axis.unroll > 0 ? axis.unroll : 4),
           std::log2(axis.width),
+          axis.shift > 0 ? 1.0 : 0,
           std::log2(1 + axis.stage),
           std::log2(axis.split),
           axis.marches ? 1.0 : 0};
@@ -203,7 +230,9 @@ std::vector<double> features_of(const ir::Schedule& schedule, size_t loops) {
     }
   }
   features.insert(features.end(),
-                  {threads, work, schedule.folds ? 1.0 : 0, std::log2(1 + schedule.resident),
+                  {threads, work, schedule.folds ? 1.0 : 0, schedule.resident > 0 ? 1.0 : 0,
+                   // The threads that must fit, which tell the registers that each may have.
+                   schedule.resident > 0 ? threads + std::log2(schedule.resident) : kLogOfAllThreads,
                    std::log2(1 + schedule.combine), std::log2(1 + schedule.preload),
                    schedule.gangs == 0 ? 0 : 1 / std::log2(2.0 + static_cast<double>(schedule.gangs) / 128)});
   return features;

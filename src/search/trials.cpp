@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "search/neighbours.h"
 #include "search/warm_starts.h"
 #include "support/error.h"
 
@@ -30,7 +31,6 @@ constexpr double kHopeless = 8;
 constexpr double kTrivialBulk = 16;
 constexpr std::string_view kDuplicateOf = "the same launch as ";
 
-/// How many copies of its innermost statements the schedule asks the compiler for, at most.
 double bulk_of(const ir::Schedule& schedule) {
   double copies = 1;
   for (const ir::Nest& nest : schedule.nests) {
@@ -77,8 +77,8 @@ Trials::Trials(const Campaign& campaign, const Problem& problem, std::vector<Can
 }
 
 size_t Trials::enter(const Candidate& candidate) {
-  entries_.push_back(
-      {candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard, candidate.predicted_cost});
+  entries_.push_back({candidate.schedule, ir::to_string(candidate.schedule), candidate.is_standard,
+                      candidate.predicted_cost, bulk_of(candidate.schedule)});
   return by_text_[entries_.back().text] = entries_.size() - 1;
 }
 
@@ -125,10 +125,36 @@ std::optional<size_t> Trials::next_warm_start(std::deque<std::string>& texts) {
   return std::nullopt;
 }
 
+std::vector<size_t> Trials::leaders() const {
+  std::vector<size_t> fastest = ranking();
+  std::erase_if(fastest, [&](size_t index) { return entries_[index].is_duplicate; });
+  fastest.resize(std::min(fastest.size(), kRefinedLeaders));
+  return fastest;
+}
+
+std::optional<size_t> Trials::choose_nearby() {
+  std::set<size_t> nearby;
+  for (const size_t leader : leaders()) {
+    const auto [known, is_new] = neighbours_.try_emplace(leader);
+    for (const ir::Schedule& neighbour :
+         is_new ? neighbours_of(entries_[leader].schedule) : std::vector<ir::Schedule>()) {
+      if (const auto entry = predict(neighbour) ? entry_for(neighbour) : std::nullopt) known->second.push_back(*entry);
+    }
+    nearby.insert(known->second.begin(), known->second.end());
+    nearby.insert(leader);
+  }
+  return strategy_->propose([&](size_t entry) { return nearby.contains(entry) && is_eligible(entry); });
+}
+
+bool Trials::is_eligible(size_t entry) const {
+  const Entry& known = entries_[entry];
+  return known.trial || (!known.is_claimed && known.bulk < bulk_limit_);
+}
+
 std::optional<size_t> Trials::choose_from_pool(bool standard_only) {
   return strategy_->propose([&](size_t candidate) {
     const Entry& known = entries_[candidate];
-    if (!known.trial && (known.is_claimed || bulk_of(known.schedule) >= bulk_limit_)) return false;
+    if (!is_eligible(candidate)) return false;
     return !standard_only || (known.is_standard && known.predicted_cost < kHopeless * entries_[0].predicted_cost);
   });
 }
@@ -140,15 +166,11 @@ std::optional<double> Trials::predict(const ir::Schedule& schedule) const {
 }
 
 std::optional<size_t> Trials::choose_neighbour() {
-  if (campaign_.settings.strategy != "gaussian-process") return std::nullopt;
   // A family that is a little behind may lead higher than the one in front.
   const bool is_outsiders_turn = count_ >= kTrialsBeforeOutsiders && proposals_ % kTurns == kTurns - 1;
   const std::optional<size_t> entry = is_outsiders_turn ? refine(next_outsider()) : std::nullopt;
   if (entry) return entry;
-  std::vector<size_t> leaders = ranking();
-  std::erase_if(leaders, [&](size_t index) { return entries_[index].is_duplicate; });
-  leaders.resize(std::min(leaders.size(), kRefinedLeaders));
-  return refine(leaders);
+  return refine(leaders());
 }
 
 std::vector<size_t> Trials::next_outsider() const {
@@ -189,9 +211,11 @@ std::optional<size_t> Trials::choose() {
   std::optional<size_t> entry;
   if (is_standard_turn) entry = choose_from_pool(true);
   if (!entry && proposals_ % 2 == 1) entry = next_warm_start(similar_warm_starts_);
-  if (!entry && proposals_ % 2 == 1 && count_ >= kTrialsBeforeRefining) entry = choose_neighbour();
+  const bool refines = proposals_ % 2 == 1 && count_ >= kTrialsBeforeRefining && makes_small_moves();
+  if (!entry && refines && proposals_ % kTurns == 1) entry = choose_nearby();
+  if (!entry && refines) entry = choose_neighbour();
   if (!entry) entry = choose_from_pool(false);
-  return entry ? entry : choose_neighbour();
+  return entry || !makes_small_moves() ? entry : choose_neighbour();
 }
 
 std::optional<size_t> Trials::propose() {
@@ -205,8 +229,8 @@ std::optional<size_t> Trials::propose() {
 
 void Trials::avoid_bulk_of(const std::vector<size_t>& batch) {
   // Below twice the bulk of the best, it is the kernel that is slow to compile, and not the schedule.
-  double bulk = 2 * std::max(bulk_of(entries_[ranking().front()].schedule), kTrivialBulk) + 1;
-  for (const size_t entry : batch) bulk = std::max(bulk, bulk_of(entries_[entry].schedule));
+  double bulk = 2 * std::max(entries_[ranking().front()].bulk, kTrivialBulk) + 1;
+  for (const size_t entry : batch) bulk = std::max(bulk, entries_[entry].bulk);
   bulk_limit_ = std::min(bulk_limit_, bulk);
 }
 

@@ -20,6 +20,7 @@ struct Entry {
   std::string text;
   bool is_standard = false;
   double predicted_cost = 1;
+  double bulk = 1;  ///< How many copies of its innermost statements it asks the compiler for, at most.
   std::optional<database::Trial> trial;
   bool is_claimed = false;    ///< Proposed, or waiting to be.
   bool is_measured = false;   ///< In this run, and so on this input.
@@ -77,7 +78,13 @@ class Trials {
   std::optional<size_t> next_warm_start(std::deque<std::string>& texts);
   std::optional<std::string> reason_to_stop() const;
   std::optional<size_t> choose();
+  bool is_eligible(size_t entry) const;
+  std::vector<size_t> leaders() const;
+  bool makes_small_moves() const { return campaign_.settings.strategy == "gaussian-process"; }
+  /// The strategy's choice among the leaders' neighbours.
+  std::optional<size_t> choose_nearby();
   std::optional<size_t> choose_from_pool(bool standard_only);
+  /// The refiner's.
   std::optional<size_t> choose_neighbour();
   /// The fastest of one of the families behind the leader's, each in turn; or none.
   std::vector<size_t> next_outsider() const;
@@ -98,6 +105,7 @@ class Trials {
   std::vector<codegen::StandardSchedule> standard_;  ///< Listed when first needed.
   std::deque<Entry> entries_;
   std::map<std::string, size_t> by_text_;
+  std::map<size_t, std::vector<size_t>> neighbours_;  ///< Of those that have led.
   std::deque<std::string> own_warm_starts_;
   std::deque<std::string> similar_warm_starts_;
   std::multimap<size_t, size_t> waiting_duplicates_;  ///< By their twin.

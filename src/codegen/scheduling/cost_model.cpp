@@ -98,6 +98,14 @@ Thread thread_of(const LoopTree& tree, const Spread& spread, const Traffic& traf
   return thread;
 }
 
+/// Beyond a few iterations to a thread, longer code and more fillers in the edge tiles take back some of the gain.
+double bulkiness(const ThreadLayout& layout) {
+  double work = 1;
+  for (const auto& [first, nest] : layout.nests)
+    work *= nest.work * (nest.marching != nullptr ? nest.marching->work : 1);
+  return 1 + 0.035 * std::max(0.0, std::log2(work / 4));
+}
+
 double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const std::vector<Waits>& waits,
                   const Contention& contention, const ir::Schedule& schedule) {
   const Target& target = tree.situation.target;
@@ -129,7 +137,7 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const double unevenness = (1 + 0.08 / (waves * rounds)) * (rounds > 1 ? 1 + 0.03 / waves : 1);
 
   return kLaunch + gathering + idle +
-         spilling * spilling * unevenness *
+         spilling * spilling * unevenness * bulkiness(layout) *
              smooth_maximum({tiles * warps * instructions / kIssuePerCycle, tiles * warps * traffic.tags,
                              tiles * sectors * kSector / kSecondLevelBytesPerCycle,
                              memory_bytes(tree, spread, streams) / target.processors / kMemoryBytesPerCycle,

@@ -190,7 +190,8 @@ TEST(TuneFaults, OnlyTheLongestKernelIsCapturedPastTheLimit) {
       kKernel + std::string("\n#pragma acc parallel loop copy(a)\nfor (int i = 0; i < 200; i++) a[i] += 2;")));
   program.configure(2, "capture_gb = 1e-9");
   ASSERT_TRUE(succeeded(program.tune()));
-  EXPECT_EQ(program.database().keys().size(), 1);
+  const auto is_searched = [&](const database::Key& key) { return !program.database().trials(key).empty(); };
+  EXPECT_EQ(std::ranges::count_if(program.database().keys(), is_searched), 1);  // A placement may have a key too.
   EXPECT_THAT(program.read("acctune-out/report.json"), HasSubstr("does not fit in the setting search.capture_gb"));
 }
 

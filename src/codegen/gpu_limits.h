@@ -4,6 +4,8 @@
 namespace acctune::codegen {
 
 constexpr int kWarp = 32;
+/// So many gangs fit on any multiprocessor.
+constexpr int kMostResident = 16;
 /// In bytes.
 constexpr int kCacheLine = 128;
 constexpr int kWidestAccess = 16;

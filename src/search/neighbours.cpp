@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/gpu_limits.h"
+
 namespace acctune::search {
 namespace {
 
@@ -10,7 +12,6 @@ constexpr int kMostWork = 64;
 constexpr int kFirstPreload = 32;
 /// A multiprocessor that holds this many threads gives each 64 registers.
 constexpr int kFirstResidentThreads = 1024;
-constexpr int kMostFirstResident = 16;
 
 /// One size of one axis.
 struct Knob {
@@ -56,12 +57,17 @@ bool can_trade(const Knob& from, const Knob& to) {
   return is_same_axis != (from.counts_threads() == to.counts_threads());
 }
 
+/// The nests after the first are taken to lie side by side within it.
 int threads_of(const ir::Schedule& schedule) {
-  int threads = 1;
+  int outer = 1;
+  int inner = 1;
   for (const ir::Nest& nest : schedule.nests) {
-    for (const ir::Axis& axis : nest.axes) threads = std::min(threads * axis.threads(), 2 * kFirstResidentThreads);
+    int threads = 1;
+    for (const ir::Axis& axis : nest.axes) threads *= axis.threads();
+    int& level = &nest == &schedule.nests.front() ? outer : inner;
+    level = std::max(level, threads);
   }
-  return threads;
+  return outer * inner;
 }
 
 /// The numbers of gangs, in all and on a multiprocessor, change by the factor `more` / `fewer`.
@@ -73,7 +79,7 @@ void scale_gangs(ir::Schedule& schedule, int more, int fewer) {
 void add_other_residents(const ir::Schedule& schedule, std::vector<ir::Schedule>& neighbours) {
   if (schedule.resident == 0) {
     neighbours.emplace_back(schedule).resident =
-        std::clamp(kFirstResidentThreads / threads_of(schedule), 1, kMostFirstResident);
+        std::clamp(kFirstResidentThreads / threads_of(schedule), 1, codegen::kMostResident);
     return;
   }
   neighbours.emplace_back(schedule).resident = 0;
@@ -94,6 +100,8 @@ std::vector<ir::Schedule> neighbours_of(const ir::Schedule& schedule) {
     if (knob.in(original) % 2 != 0) continue;
     ir::Schedule halved = schedule;
     knob.in(halved) /= 2;
+    ir::Axis& axis = halved.nests[knob.nest].axes[knob.axis];
+    axis.width = std::min(axis.width, axis.work);
     neighbours.push_back(halved);
     for (const Knob& other : knobs) {
       if (can_trade(knob, other) && can_double(other, other.in(halved))) other.in(neighbours.emplace_back(halved)) *= 2;

@@ -10,6 +10,8 @@
 #include <ranges>
 #include <set>
 
+#include "codegen/gpu_limits.h"
+
 namespace acctune::search {
 namespace {
 
@@ -134,7 +136,8 @@ class Drawer {
   void allot_registers(int threads) {
     const codegen::Target& target = tree_.situation.target;
     if (most_work(schedule_) >= 4 && chance(0.4)) {
-      schedule_.resident = std::max(1, target.registers_per_processor / threads / pick({64, 80, 128, 128}));
+      schedule_.resident =
+          std::clamp(target.registers_per_processor / threads / pick({64, 80, 128, 128}), 1, codegen::kMostResident);
       if (schedule_.gangs > 0) schedule_.gangs = std::int64_t{target.processors} * schedule_.resident;
     } else if (chance(0.1)) {
       schedule_.resident = pick({1, 2, 3, 4, 8});

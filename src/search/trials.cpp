@@ -119,6 +119,10 @@ std::optional<size_t> Trials::next_warm_start(std::deque<std::string>& texts) {
     std::optional<ir::Schedule> schedule = stored_schedule(texts.front());
     texts.pop_front();
     if (!schedule) continue;
+    for (ir::Nest& nest : schedule->nests) {
+      // What aligned another launch need not align this one.
+      if (ir::Axis& last = nest.axes.back(); last.shift > 0) last.shift = model_.aligning_shift(last.loops.back());
+    }
     schedule->fast_math = fast_math_ && !directives_for(*schedule);
     if (const auto entry = claim(*schedule)) return entry;
   }

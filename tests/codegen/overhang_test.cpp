@@ -34,6 +34,7 @@ TEST(Overhang, ReadsOnlyWhatIsOnTheDevice) {
   EXPECT_FALSE(may_overhang("a[i] = b[i + 2];"));
   EXPECT_FALSE(may_overhang("a[i] = b[101 - i];"));
   EXPECT_FALSE(may_overhang("a[i] = b[b[i] & 7];"));
+  EXPECT_FALSE(may_overhang("a[i] = i > 95 ? ((int (*)[2][2])b)[0][zero][0] : 0;"));
 }
 
 TEST(Overhang, RestsOnNoArgumentThatALaterLaunchMayChangeUnseen) { EXPECT_FALSE(may_overhang("a[i] = b[i + zero];")); }
@@ -42,6 +43,8 @@ TEST(Overhang, ComputesNothingThatOnlyRealIterationsMakeSafe) {
   EXPECT_FALSE(may_overhang("a[i] = 7 / b[i];"));
   EXPECT_FALSE(may_overhang("a[i] = 7 % (i - 3);"));
   EXPECT_FALSE(may_overhang("a[i] = b[i];", "unsigned"));
+  EXPECT_FALSE(may_overhang("a[i] = b[(i + 2147483552) - 2147483552L];"));
+  EXPECT_TRUE(may_overhang("a[i] = b[(i + 2147483552L) - 2147483552L];"));
 }
 
 std::vector<ir::Schedule> shifted_schedules(Dice& dice) {

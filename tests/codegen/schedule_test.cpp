@@ -156,6 +156,7 @@ TEST(Shift, AlignsTheDefaultWithWhatIsWrittenIfAllRowsAgree) {
         .by_default();
   };
   EXPECT_THAT(by_default("a[i][j + 1]"), HasSubstr("shift(3)"));
+  EXPECT_THAT(by_default("a[i][j + 3]"), testing::Not(HasSubstr("shift")));
   EXPECT_THAT(by_default("a[i][j - 2]"), testing::Not(HasSubstr("shift")));
   EXPECT_THAT(by_default("x[i * (N + 1) + j]"), HasSubstr("shift(1)"));
 }

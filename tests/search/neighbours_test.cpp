@@ -24,6 +24,8 @@ TEST(Neighbours, DoubleHalveAndTrade) {
   EXPECT_THAT(neighbours("0 gang worker(4) work(2), 1 gang vector(32)"),
               testing::IsSupersetOf(
                   {"0 gang worker(2) work(2), 1 gang vector(64)", "0 gang worker(4), 1 gang vector(32) work(2)"}));
+  EXPECT_THAT(neighbours("0 gang vector(32) work(4) width(4)"),
+              testing::Contains("0 gang vector(64) work(2) width(2)"));
   EXPECT_THAT(neighbours("seq"), testing::UnorderedElementsAre("fold", "resident(16)", "preload(32)"));
   EXPECT_THAT(neighbours("preload(8)"), testing::IsSupersetOf({"preload(16)", "preload(4)", "seq"}));
 }

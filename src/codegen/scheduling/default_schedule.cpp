@@ -260,12 +260,16 @@ int parts_to_fill_device(const LoopTree& tree, const ir::Schedule& schedule) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(parts)));
 }
 
-/// With one iteration to a lane, and no more tiles than before, aligning costs nothing.
+/// With one iteration to a lane, and no more tiles than before, aligning costs nothing. But each shift is another
+/// kernel to compile, so it is kept to halos, whose widths are few and do not change from launch to launch.
 void align(const LoopTree& tree, const CostModel& model, ir::Axis& axis) {
-  if (axis.lanes < kWarp || axis.work > 1 || axis.loops.size() > 1) return;
+  constexpr int kWidestHalo = 4;
+  if (axis.lanes < kWarp || axis.work > 1 || axis.loops.size() > 1 ||
+      !tree.loops[axis.loops.front()].header.start.is(ir::Op::Constant))
+    return;
   const int shift = model.aligning_shift(axis.loops.front());
   const auto trips = static_cast<std::int64_t>(tree.trips(axis.loops.front()));
-  if (trips + shift <= round_up<std::int64_t>(trips, axis.tile())) axis.shift = shift;
+  if (shift <= kWidestHalo && trips + shift <= round_up<std::int64_t>(trips, axis.tile())) axis.shift = shift;
 }
 
 /// The schedule as it is and, where that cannot change a sum, with its atomics combined.

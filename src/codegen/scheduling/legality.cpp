@@ -103,7 +103,6 @@ std::optional<std::string> why_illegal(const Situation& situation, const ir::Sch
   }
   if (schedule.combine < 0 || schedule.combine > kLargestWindow) return "too many elements are combined";
   if (schedule.preload < 0 || schedule.preload > kMostPreloads) return "too many loads are made at once";
-  constexpr int kMostResident = 16;
   if (schedule.resident < 0 ||
       schedule.resident > std::min(kMostResident, situation.target.max_threads_per_processor / layout.threads)) {
     return "a multiprocessor cannot hold that many gangs";

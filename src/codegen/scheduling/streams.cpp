@@ -108,7 +108,8 @@ class Finder {
   void find_phase(const analysis::Access& access, double middle, Stream& stream) const {
     const Situation& situation = tree_.situation;
     const size_t walking = std::ranges::find(stream.strides, stream.size) - stream.strides.begin();
-    if (walking == stream.strides.size() || access.root.kind != analysis::Root::Kind::Parameter) return;
+    if (walking == stream.strides.size() || stream.size == 0 || access.root.kind != analysis::Root::Kind::Parameter)
+      return;
     const analysis::AtomId counter = map_.loops[stream.loops[walking]].counter;
     const std::optional<Polynomial>& start = map_.atoms[counter].lower;
     const auto first = start ? ranges_.of(*start) : std::nullopt;

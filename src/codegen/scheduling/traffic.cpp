@@ -7,7 +7,7 @@ namespace {
 
 /// The share of a stream's runs that start at a multiple of so many bytes.
 double on_boundary(const Spread& spread, const Stream& stream, double bytes) {
-  if (stream.period < bytes) return 0.5;
+  if (stream.walking_loop == analysis::kNoLoop || stream.period < bytes) return 0.5;
   return stream.is_aligned(bytes, spread.shift[stream.walking_loop]) ? 1 : 0;
 }
 

@@ -66,5 +66,34 @@ TEST(Architectures, AllFromTuringOnCompileAndALaterOneGetsPtx) {
   EXPECT_THAT(compile_for(990), testing::HasSubstr(".visible .entry"));
 }
 
+TEST(WideLoads, ServeAStencilOnceItsTilesAreShifted) {
+  try {
+    runtime::nvrtc_version();
+  } catch (const UserError&) {
+    GTEST_SKIP() << "this machine has no NVRTC";
+  }
+  const codegen::Outline outline = outline_of(R"(void f(float a[64][64], float b[64][64]) {
+#pragma acc parallel loop collapse(2) present(a[:64], b[:64])
+  for (int i = 1; i < 62; i++) for (int j = 1; j < 63; j++) a[i][j] = b[i - 1][j] + b[i + 1][j];
+})");
+  std::vector<codegen::Argument> arguments(outline.parameters.size());
+  for (codegen::DeviceAddress next = 1 << 20; codegen::Argument& argument : arguments) {
+    argument.set(next + 256);
+    argument.extent = {next, next + (1 << 20)};
+    next = argument.extent.end;
+  }
+  const codegen::Target target{.architecture = 990};
+  const codegen::Situation situation(outline.kernels.front(), arguments, target);
+  const auto ptx_of = [&](std::string_view text) {
+    const ir::Schedule schedule = ir::parse_schedule(text);
+    const codegen::KernelCode code =
+        codegen::generate(situation.kernel, schedule, situation.facts_for(schedule), target);
+    return runtime::compile(std::array{&code}, target).binary;
+  };
+  const auto has_wide_loads = testing::ContainsRegex(R"(ld\.global[.a-z]*\.v4)");
+  EXPECT_THAT(ptx_of("0 gang, 1 gang vector(16) work(4) width(4) shift(1); fold"), has_wide_loads);
+  EXPECT_THAT(ptx_of("0 gang, 1 gang vector(16) work(4) width(4); fold"), testing::Not(has_wide_loads));
+}
+
 }  // namespace
 }  // namespace acctune::test

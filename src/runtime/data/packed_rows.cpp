@@ -10,7 +10,12 @@ void put_in_order(PackedRows& rows) {
   const auto collide = [&](HostAddress first, HostAddress second) { return first + rows.width > second; };
   // Rows that were allocated one after another nearly always ascend already.
   if (std::ranges::adjacent_find(rows.starts, collide) == rows.starts.end()) return;
-  std::ranges::sort(rows.starts);
+  // Often only the first few are out of order, since they filled holes in the heap.
+  const auto ascending = std::is_sorted_until(rows.starts.rbegin(), rows.starts.rend(), std::greater()).base();
+  std::sort(rows.starts.begin(), ascending);
+  std::vector<HostAddress> merged(rows.starts.size());
+  std::merge(rows.starts.begin(), ascending, ascending, rows.starts.end(), merged.begin());
+  rows.starts = std::move(merged);
   const auto repeats_begin = std::ranges::unique(rows.starts).begin();
   rows.are_shared = repeats_begin != rows.starts.end();
   rows.starts.erase(repeats_begin, rows.starts.end());

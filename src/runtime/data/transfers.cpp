@@ -164,17 +164,17 @@ size_t move_rows(Operation& operation, Direction direction, const Item& item) {
 /// Writes tables in which each host pointer has become a pointer into `rows`.
 void upload_tables(Stream& stream, std::span<const HostAddress> tables, size_t width, DeviceAddress device,
                    const PackedRows& rows) {
-  const auto translate = [&](HostAddress pointer, size_t likely_row) -> DeviceAddress {
+  const auto translate = [&](HostAddress pointer, size_t& likely_row) -> DeviceAddress {
     if (pointer == 0) return 0;
     const HostAddress start = pointer + rows.lead;
-    const bool is_likely = likely_row < rows.starts.size() && rows.starts[likely_row] == start;
-    return rows.translate(is_likely ? likely_row : *rows.find({start, 1}), pointer);
+    if (likely_row >= rows.starts.size() || rows.starts[likely_row] != start) likely_row = *rows.find({start, 1});
+    return rows.translate(likely_row++, pointer);
   };
   stream.gather({device, width, width, tables.size()},
                 by_runs(width, [&](size_t table, size_t within, std::span<std::byte> part) {
+                  size_t next_row = (table * width + within) / kPointerBytes;
                   for (size_t at = 0; at < part.size(); at += kPointerBytes) {
-                    const DeviceAddress value = translate(pointer_at(tables[table] + within + at),
-                                                          (table * width + within + at) / kPointerBytes);
+                    const DeviceAddress value = translate(pointer_at(tables[table] + within + at), next_row);
                     std::memcpy(&part[at], &value, sizeof value);
                   }
                 }));

@@ -14,7 +14,7 @@ namespace {
 /// Whether a loop over `i` from 4 up to 96 may overhang, with arrays of 100 elements.
 bool may_overhang(const std::string& statement, const std::string& counter_type = "int") {
   const codegen::Outline outline =
-      outline_of(fmt::format("void f(int* a, int* b, int zero) {{\n#pragma acc parallel loop present(a[:1], b[:1])\n"
+      outline_of(fmt::format("void f(int* a, int* b, int zero, long lower) {{\n#pragma acc parallel loop present(a[:1], b[:1])\n"
                              "for ({} i = 4; i < 96; i++) {}\n}}\n",
                              counter_type, statement));
   std::vector<codegen::Argument> arguments(outline.parameters.size());
@@ -37,7 +37,10 @@ TEST(Overhang, ReadsOnlyWhatIsOnTheDevice) {
   EXPECT_FALSE(may_overhang("a[i] = i > 95 ? ((int (*)[2][2])b)[0][zero][0] : 0;"));
 }
 
-TEST(Overhang, RestsOnNoArgumentThatALaterLaunchMayChangeUnseen) { EXPECT_FALSE(may_overhang("a[i] = b[i + zero];")); }
+TEST(Overhang, RestsOnlyOnArgumentsThatDecideALaunch) {
+  EXPECT_FALSE(may_overhang("a[i] = b[i + zero];"));
+  EXPECT_TRUE(may_overhang("a[i] = b[i - lower];"));
+}
 
 TEST(Overhang, ComputesNothingThatOnlyRealIterationsMakeSafe) {
   EXPECT_FALSE(may_overhang("a[i] = 7 / b[i];"));

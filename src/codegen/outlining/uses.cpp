@@ -113,6 +113,13 @@ VariableSet deciding_integers(const Kernel& kernel, const KernelAnalysis& found)
   ir::walk(kernel.region.code.body, [&](const ir::Stmt& stmt) {
     if (const auto* declare = stmt.as<ir::Declare>()) add(declare->bytes);
   });
+  // An array's lower bounds decide its alignment, as its strides do.
+  ir::walk_exprs(kernel.region.code.body, [&](const ir::Expr& expr) {
+    if (!expr.is(ir::Op::Address)) return;
+    for (const ir::Subscript& subscript : ir::subscripts_of(expr)) {
+      if (subscript.index.is(ir::Op::Subtract) && subscript.index[1].is(ir::Op::Variable)) add(subscript.index[1]);
+    }
+  });
   for (const analysis::Access& access : found.map.accesses) {
     for (int loop = access.loop; loop != analysis::kNoLoop; loop = found.loops[loop].parent) {
       analysis::collect_launch_variables(found.map, access.offset.coefficient_of(found.map.loops[loop].counter),

@@ -126,7 +126,7 @@ Facts with_sizes(Facts facts, const Kernel& kernel, Arguments arguments) {
       facts.aligned.push_back(index);
     }
   }
-  facts.overhanging = loops_that_may_overhang(kernel, arguments);
+  facts.overhangs = safe_overhangs(kernel, arguments);
   return facts;
 }
 

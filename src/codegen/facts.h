@@ -19,7 +19,7 @@ struct Facts {
   /// These are set only for a schedule that folds.
   std::map<size_t, std::int64_t> sizes;  ///< By parameter index.
   std::vector<size_t> aligned;           ///< The parameters that are, to 16 bytes.
-  std::vector<int> overhanging;          ///< The loops that may: see overhang.h.
+  std::vector<int> overhangs;            ///< See safe_overhangs().
 
   auto operator<=>(const Facts&) const = default;
 };

@@ -94,14 +94,14 @@ class Prover {
         ranges_(found_.map, deciding_values(kernel, arguments)),
         magnitudes_(kernel, deciding_values(kernel, arguments)) {}
 
-  bool reads_stay_inside(int loop) const {
+  bool reads_stay_inside(int loop, int overhang) const {
     return std::ranges::all_of(found_.map.accesses, [&](const analysis::Access& access) {
-      return access.loop != loop || access.writes || stays_inside(access);
+      return access.loop != loop || access.writes || stays_inside(access, overhang);
     });
   }
 
  private:
-  bool stays_inside(const analysis::Access& access) const {
+  bool stays_inside(const analysis::Access& access, int overhang) const {
     const analysis::AtomId counter = found_.map.loops[access.loop].counter;
     const analysis::Polynomial slope = access.offset.coefficient_of(counter);
     // Bounds on what data decides hold only where a real iteration makes the access.
@@ -111,7 +111,7 @@ class Prover {
       return false;
     const Argument& array = arguments_[found_.parameter_index.at(access.root.variable)];
     const auto address = array.get<DeviceAddress>();
-    return std::ranges::all_of(std::array{1 - kOverhangingRun, kOverhangingRun - 1}, [&](int steps) {
+    return std::ranges::all_of(std::array{-overhang, overhang}, [&](int steps) {
       const analysis::Polynomial offset = access.offset + analysis::Polynomial(steps) * slope;
       const auto begin = ranges_.of(offset);
       const auto end = ranges_.of(offset + access.size);
@@ -128,17 +128,17 @@ class Prover {
 
 }  // namespace
 
-std::vector<int> loops_that_may_overhang(const Kernel& kernel, Arguments arguments) {
-  std::vector<int> loops;
-  if (arguments.empty()) return loops;
+std::vector<int> safe_overhangs(const Kernel& kernel, Arguments arguments) {
+  std::vector<int> overhangs(kernel.analysis->loops.size());
+  if (arguments.empty()) return overhangs;
   const Prover prover(kernel, arguments);
   ir::walk(kernel.region.code.body, [&](const ir::Stmt& stmt) {
     const auto* loop = stmt.as<ir::Loop>();
-    if (loop != nullptr && kernel.analysis->loops[loop->id].children.empty() && prover.reads_stay_inside(loop->id) &&
-        takes_any_values(stmt))
-      loops.push_back(loop->id);
+    if (loop == nullptr || !kernel.analysis->loops[loop->id].children.empty() || !takes_any_values(stmt)) return;
+    int& overhang = overhangs[loop->id];
+    while (overhang + 1 < kOverhangingRun && prover.reads_stay_inside(loop->id, overhang + 1)) ++overhang;
   });
-  return loops;
+  return overhangs;
 }
 
 }  // namespace acctune::codegen

@@ -12,7 +12,7 @@ namespace acctune::codegen {
 /// The longest such run. All but one of its iterations may lie outside the range.
 constexpr int kOverhangingRun = 4;
 
-/// The loops, in order, whose iterations just outside their range would read only what is on the device.
-std::vector<int> loops_that_may_overhang(const Kernel& kernel, Arguments arguments);
+/// By loop id: how many iterations past each end of its range would read only what is on the device.
+std::vector<int> safe_overhangs(const Kernel& kernel, Arguments arguments);
 
 }  // namespace acctune::codegen

@@ -11,12 +11,12 @@
 namespace acctune::test {
 namespace {
 
-/// Whether a loop over `i` from 4 up to 96 may overhang, with arrays of 100 elements.
-bool may_overhang(const std::string& statement, const std::string& counter_type = "int") {
-  const codegen::Outline outline =
-      outline_of(fmt::format("void f(int* a, int* b, int zero, long lower) {{\n#pragma acc parallel loop present(a[:1], b[:1])\n"
-                             "for ({} i = 4; i < 96; i++) {}\n}}\n",
-                             counter_type, statement));
+/// How far a loop over `i` from 4 up to 96 may overhang, with arrays of 100 elements.
+int overhang_of(const std::string& statement, const std::string& counter_type = "int") {
+  const codegen::Outline outline = outline_of(
+      fmt::format("void f(int* a, int* b, int zero, long lower) {{\n#pragma acc parallel loop present(a[:1], b[:1])\n"
+                  "for ({} i = 4; i < 96; i++) {}\n}}\n",
+                  counter_type, statement));
   std::vector<codegen::Argument> arguments(outline.parameters.size());
   for (size_t index = 0; index < arguments.size(); ++index) {
     if (outline.parameters[index].passing < ir::Passing::Array) continue;
@@ -24,30 +24,30 @@ bool may_overhang(const std::string& statement, const std::string& counter_type 
     arguments[index].set(begin);
     arguments[index].extent = {begin, begin + 100 * sizeof(int)};
   }
-  return !codegen::loops_that_may_overhang(outline.kernels.front(), arguments).empty();
+  return codegen::safe_overhangs(outline.kernels.front(), arguments).at(0);
 }
 
 TEST(Overhang, ReadsOnlyWhatIsOnTheDevice) {
-  EXPECT_TRUE(may_overhang("a[i] = b[i - 1] + b[i + 1] / 2;"));
-  EXPECT_TRUE(may_overhang("a[i + 4] = b[99 - i];"));
-  EXPECT_FALSE(may_overhang("a[i] = b[i - 2];"));
-  EXPECT_FALSE(may_overhang("a[i] = b[i + 2];"));
-  EXPECT_FALSE(may_overhang("a[i] = b[101 - i];"));
-  EXPECT_FALSE(may_overhang("a[i] = b[b[i] & 7];"));
-  EXPECT_FALSE(may_overhang("a[i] = i > 95 ? ((int (*)[2][2])b)[0][zero][0] : 0;"));
+  EXPECT_EQ(overhang_of("a[i] = b[i - 1] + b[i + 1] / 2;"), 3);
+  EXPECT_EQ(overhang_of("a[i + 4] = b[99 - i];"), 3);
+  EXPECT_EQ(overhang_of("a[i] = b[i - 2];"), 2);
+  EXPECT_EQ(overhang_of("a[i] = b[i + 3];"), 1);
+  EXPECT_EQ(overhang_of("a[i] = b[103 - i];"), 0);
+  EXPECT_EQ(overhang_of("a[i] = b[b[i] & 7];"), 0);
+  EXPECT_EQ(overhang_of("a[i] = i > 95 ? ((int (*)[2][2])b)[0][zero][0] : 0;"), 0);
 }
 
 TEST(Overhang, RestsOnlyOnArgumentsThatDecideALaunch) {
-  EXPECT_FALSE(may_overhang("a[i] = b[i + zero];"));
-  EXPECT_TRUE(may_overhang("a[i] = b[i - lower];"));
+  EXPECT_EQ(overhang_of("a[i] = b[i + zero];"), 0);
+  EXPECT_EQ(overhang_of("a[i] = b[i - lower];"), 3);
 }
 
 TEST(Overhang, ComputesNothingThatOnlyRealIterationsMakeSafe) {
-  EXPECT_FALSE(may_overhang("a[i] = 7 / b[i];"));
-  EXPECT_FALSE(may_overhang("a[i] = 7 % (i - 3);"));
-  EXPECT_FALSE(may_overhang("a[i] = b[i];", "unsigned"));
-  EXPECT_FALSE(may_overhang("a[i] = b[(i + 2147483552) - 2147483552L];"));
-  EXPECT_TRUE(may_overhang("a[i] = b[(i + 2147483552L) - 2147483552L];"));
+  EXPECT_EQ(overhang_of("a[i] = 7 / b[i];"), 0);
+  EXPECT_EQ(overhang_of("a[i] = 7 % (i - 3);"), 0);
+  EXPECT_EQ(overhang_of("a[i] = b[i];", "unsigned"), 0);
+  EXPECT_EQ(overhang_of("a[i] = b[(i + 2147483552) - 2147483552L];"), 0);
+  EXPECT_EQ(overhang_of("a[i] = b[(i + 2147483552L) - 2147483552L];"), 3);
 }
 
 std::vector<ir::Schedule> shifted_schedules(Dice& dice) {
@@ -76,7 +76,7 @@ TEST_P(ShiftedStencil, IsRight) {
   Dice dice(GetParam());
   const std::vector<ir::Schedule> schedules = shifted_schedules(dice);
   const char* columns = dice.pick({"int j = 1; j < m; j++", "long j = 0; j < m; j++", "int j = m - 1; j > 0; j--"});
-  const int first = dice.pick({0, 2, 4, 4, 60});
+  const int first = dice.pick({0, 1, 2, 4, 60});
   const std::string region = fmt::format(
       "#pragma acc parallel loop collapse(2) reduction(+:total)\nfor (int i = 0; i < n; i++) for ({0}) {{\n"
       "const int at = i * 50 + j + {1};\nconst long sum = grid[at] * 3 + grid[at + 1] - grid[at + 50] + j;\n"

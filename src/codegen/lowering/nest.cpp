@@ -1,13 +1,11 @@
 // A nest becomes, from the outside in: this gang's tiles, the tiles of the axes that gangs do not share, and this
 // team's iterations of one tile.
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <utility>
 
 #include "codegen/lowering/lowering.h"
 #include "codegen/lowering/walk.h"
-#include "codegen/overhang.h"
 
 namespace acctune::codegen {
 namespace {
@@ -111,9 +109,8 @@ class NestLowerer {
       walk.offset = (next_digit(axis.workers) * axis.lanes + walk.offset) * walk.width;
       walk.shift = axis.shift;
       if (axis.marches) walk.items = walk.width = 1;
-      if (axis.lanes > 1 && axis.loops.size() == 1 &&
-          std::ranges::count(lowering_.facts.overhanging, axis.loops[0]) > 0)
-        walk.unbroken = std::gcd(walk.width, kOverhangingRun);
+      if (axis.lanes > 1 && axis.loops.size() == 1 && !lowering_.facts.overhangs.empty())
+        walk.overhang_by(lowering_.facts.overhangs.at(axis.loops.front()));
     }
   }
 

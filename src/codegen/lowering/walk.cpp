@@ -1,5 +1,8 @@
 #include "codegen/lowering/walk.h"
 
+#include <numeric>
+
+#include "codegen/overhang.h"
 #include "support/units.h"
 
 namespace acctune::codegen {
@@ -12,6 +15,15 @@ Expr like(const Expr& other, std::int64_t value) { return ir::constant(other->ty
 Expr is_not_negative(const Expr& number) { return ir::binary(Op::GreaterEqual, number, like(number, 0)); }
 
 }  // namespace
+
+void Walk::overhang_by(int allowed) {
+  const auto count = ir::as_integer(total);
+  const auto past_end = [&] {
+    return count ? round_up<std::int64_t>(*count + shift, unbroken) - *count - shift : unbroken - 1;
+  };
+  unbroken = allowed > 0 ? std::gcd(width, kOverhangingRun) : 1;
+  while (shift % unbroken > allowed || past_end() > allowed) unbroken /= 2;
+}
 
 Expr Walk::distance_to(const Expr& item) const { return width == items ? item : item / width * stride + item % width; }
 

@@ -21,6 +21,9 @@ struct Walk {
   int shift = 0;
   int unbroken = 1;  ///< So many neighbours stay neighbours at the ends of the range, though some do not exist.
 
+  /// Makes `unbroken` as long as it can be, with at most so many iterations past each end.
+  void overhang_by(int allowed);
+
   ir::Expr distance_to(const ir::Expr& item) const;
   /// As Int64, and at least 1.
   ir::Expr tiles() const;

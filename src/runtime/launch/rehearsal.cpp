@@ -42,7 +42,7 @@ std::string to_line(const Recipe& recipe) {
   return fmt::format("{} {} {} {} {:?} {:d} {:d} {} {} {} {} {}\n", recipe.region->home, recipe.region->index,
                      recipe.kernel, recipe.region->outline.kernels[recipe.kernel].hash, recipe.schedule,
                      facts.no_overlap, facts.fits_32_bits, counted(facts.proven), counted(facts.aligned),
-                     counted(facts.overhanging), counted(std::views::keys(facts.sizes)),
+                     counted(facts.overhangs), counted(std::views::keys(facts.sizes)),
                      counted(std::views::values(facts.sizes)));
 }
 
@@ -56,7 +56,7 @@ std::optional<Recipe> read_recipe(std::istream& in) {
   in >> facts.no_overlap >> facts.fits_32_bits;
   facts.proven = read_counted<int>(in);
   facts.aligned = read_counted<size_t>(in);
-  facts.overhanging = read_counted<int>(in);
+  facts.overhangs = read_counted<int>(in);
   const auto folded = read_counted<size_t>(in);
   const auto sizes = read_counted<std::int64_t>(in);
   if (!in) return std::nullopt;

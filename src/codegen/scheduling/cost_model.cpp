@@ -11,7 +11,7 @@ namespace acctune::codegen {
 namespace {
 
 constexpr double kCyclesPerMicrosecond = 1750;
-constexpr double kIssuePerCycle = 3.6;
+constexpr double kIssuePerCycle = 3.8;
 constexpr double kSecondLevelBytesPerCycle = 32;
 constexpr double kMemoryBytesPerCycle = 13;
 constexpr double kFirstLevelBytes = 192 << 10;
@@ -36,8 +36,7 @@ struct Thread {
 
 double interleaved_in(const LoopTree& tree, const Spread& spread, int loop) {
   const LoopAnalysis& own = tree.loops[loop];
-  const bool is_alone = own.parent == analysis::kNoLoop || own.is_in_branch;
-  return spread.work[loop] * (is_alone ? 1 : interleaved_in(tree, spread, own.parent));
+  return spread.work[loop] * (own.parent == analysis::kNoLoop ? 1 : interleaved_in(tree, spread, own.parent));
 }
 
 /// How a thread makes the loads of its interleaved iterations.
@@ -70,7 +69,7 @@ Thread thread_of(const LoopTree& tree, const Spread& spread, const Traffic& traf
     const double steps = spread.steps[id];
     const double interleaved = interleaved_in(tree, spread, id);
     // Interleaved iterations share their loop control and much of their addressing, but none of their arithmetic.
-    const double sharable = std::min(traffic.addressing[id], loop.operations);
+    const double sharable = loop.is_in_branch ? 0 : std::min(traffic.addressing[id], loop.operations);
     thread.instructions +=
         steps * (loop.operations - sharable * (1 - 1 / std::sqrt(interleaved))) * (schedule.folds ? 0.85 : 1);
     thread.chain += steps * loop.in_calls * kCyclesInCall * (1 + interleaved * loop.in_calls / kCachedCode);
@@ -133,13 +132,15 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
 
   // Nothing hides the start and the end of a gang that has a multiprocessor nearly to itself.
   const double idle = waves * kGangLatency / (resident * resident);
+  // With few warps to choose from, the schedulers often find none ready.
+  const double issue = kIssuePerCycle / (1 + 1.5 / (warps * std::min(resident, per_processor)));
   // The last tiles end at different times, the more so where each gang's share is fixed.
   const double unevenness = (1 + 0.08 / (waves * rounds)) * (rounds > 1 ? 1 + 0.03 / waves : 1);
 
   return kLaunch + gathering + idle +
          spilling * spilling * unevenness * bulkiness(layout) *
-             smooth_maximum({tiles * warps * instructions / kIssuePerCycle, tiles * warps * traffic.tags,
-                             tiles * sectors * kSector / kSecondLevelBytesPerCycle,
+             smooth_maximum({(tiles * instructions + per_processor * spread.closing) * warps / issue,
+                             tiles * warps * traffic.tags, tiles * sectors * kSector / kSecondLevelBytesPerCycle,
                              memory_bytes(tree, spread, streams) / target.processors / kMemoryBytesPerCycle,
                              per_processor * kGangStart, contention.cycles(schedule.combine, launched, target),
                              waves * (kGangLatency + ending + rounds * (chain + instructions))});

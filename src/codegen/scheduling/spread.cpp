@@ -119,8 +119,9 @@ class Spreader {
                              : analysis::evaluate(reduction.count, launch_values(situation.kernel, situation.arguments))
                                    .value_or(kWarp);
       const double times = entries * static_cast<double>(count);
-      spread.overhead += times * (4 * rounds + (spans_warps ? 10 + layout.teams * layout.body_team / 16.0 : 0));
-      spread.waits += times * (kShuffle * rounds + (spans_warps ? kBarriers : 0));
+      (layout.has_gangs ? spread.closing : spread.overhead) +=
+          times * (4 * rounds + (spans_warps ? 10 + layout.teams * layout.body_team / 16.0 : 0));
+      if (!layout.has_gangs) spread.waits += times * (kShuffle * rounds + (spans_warps ? kBarriers : 0));
     }
   }
 

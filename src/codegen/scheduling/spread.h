@@ -24,6 +24,7 @@ struct Spread {
   double gangs = 1;
   double overhead = 0;  ///< A thread's instructions for indices and reductions.
   double waits = 0;     ///< Its cycles in shuffles and barriers.
+  double closing = 0;   ///< Its instructions for the reductions that end a gang, however many tiles that had.
 };
 
 Spread spread_of(const LoopTree& tree, const ThreadLayout& layout);

@@ -122,7 +122,7 @@ FuzzedParser schedule_parser() {
   };
   return {check,
           {"0 gang worker(4) work(2), 1*2 gang vector(64); 3 unroll(4); gangs(264)", "0 gang vector(128); 1 stage(16)",
-           "seq"}};
+           "0 gang work(4) march, 1 vector(32) work(4) width(4) shift(1); resident(2); fold", "seq"}};
 }
 
 FuzzedParser module_parser() {

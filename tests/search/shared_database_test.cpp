@@ -93,10 +93,10 @@ TEST_F(SharedDatabase, SixtyFourProgramsReadWhileFourTunersWrite) {
   }
   for (auto& tuner : tuners) EXPECT_TRUE(succeeded(tuner.get()));
   const database::Database database = program.database();
-  EXPECT_EQ(database.winners().size(), 5);
+  EXPECT_EQ(program.kernel_winners().size(), 5);
   EXPECT_EQ(database.runs().size(), 5);
-  for (const database::Key& key : database.keys())
-    EXPECT_GE(database.trials(key).size(), key.shape.at(0) == 40 ? 1 : 2);
+  for (const database::Winner& winner : program.kernel_winners())
+    EXPECT_GE(database.trials(winner.key).size(), winner.key.shape.at(0) == 40 ? 1 : 2);
 }
 
 }  // namespace

@@ -180,7 +180,7 @@ TEST(TuneFaults, ASourceThatIsEditedMeanwhileCostsOnlyThePatch) {
     const TunedProgram program(source, "nvidia", 2);
     EXPECT_EQ(program.tune(writes ? Words{"--write", "a.c"} : Words{"a.c"}).exit_status, writes ? 1 : 0);
     EXPECT_THAT(program.report().notes, Contains(AllOf(HasSubstr("no patch"), HasSubstr("changed"))));
-    EXPECT_EQ(program.database().winners().size(), 1);
+    EXPECT_EQ(program.kernel_winners().size(), 1);
     EXPECT_THAT(program.read("a.c"), testing::StartsWith(source + '\n'));
   }
 }
@@ -190,8 +190,7 @@ TEST(TuneFaults, OnlyTheLongestKernelIsCapturedPastTheLimit) {
       kKernel + std::string("\n#pragma acc parallel loop copy(a)\nfor (int i = 0; i < 200; i++) a[i] += 2;")));
   program.configure(2, "capture_gb = 1e-9");
   ASSERT_TRUE(succeeded(program.tune()));
-  const auto is_searched = [&](const database::Key& key) { return !program.database().trials(key).empty(); };
-  EXPECT_EQ(std::ranges::count_if(program.database().keys(), is_searched), 1);  // A placement may have a key too.
+  EXPECT_EQ(program.kernel_winners().size(), 1);
   EXPECT_THAT(program.read("acctune-out/report.json"), HasSubstr("does not fit in the setting search.capture_gb"));
 }
 
@@ -200,14 +199,14 @@ TEST(TuneFaults, AFullDiskIsNamedAndCostsNothingThatWasStored) {
       "static int big[1 << 21];\n#pragma acc parallel loop copy(big)\nfor (int i = 0; i < 99; i++) big[i] = i;");
   const TunedProgram program(source, "nvidia", 2);
   ASSERT_TRUE(succeeded(program.tune()));
-  const size_t winners = program.database().winners().size();
+  const size_t winners = program.kernel_winners().size();
   // No file may grow past 2 MB, and the capture needs 8.
   const Outcome outcome = program.run(
       {"sh", "-c", R"(trap '' XFSZ; ulimit -f 4096; exec "$0" tune --config test.toml --write a.c)", ACCTUNE_PROGRAM});
   EXPECT_THAT(outcome.output + outcome.errors, HasSubstr("File too large"));
   EXPECT_EQ(outcome.signal, 0);
   program.database().require_whole();
-  EXPECT_EQ(program.database().winners().size(), winners);
+  EXPECT_EQ(program.kernel_winners().size(), winners);
   EXPECT_EQ(program.read("a.c"), source);
 }
 

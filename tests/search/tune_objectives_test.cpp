@@ -108,8 +108,7 @@ int main(int argc, char **argv) {
   // At another size, the first record would be the nearest, and a warm start.
   ASSERT_TRUE(succeeded(program.tune({"a.c", "--", "200"})));
   EXPECT_THAT(program.log(), Not(HasSubstr("fast-math")));
-  EXPECT_THAT(program.database().winners(),
-              AllOf(testing::SizeIs(2), Each(Not(testing::Truly(database::uses_fast_math)))));
+  EXPECT_THAT(program.kernel_winners(), AllOf(testing::SizeIs(2), Each(Not(testing::Truly(database::uses_fast_math)))));
 
   program.configure(2, "", "check.fast_math_tolerance = 1e-9");
   ASSERT_TRUE(succeeded(program.tune({"--fast-math", "a.c", "--", "600"})));

@@ -88,7 +88,7 @@ TEST(Tune, TuningAgainResumesAndStacksNoClauses) {
 TEST(Tune, SeveralInputsGetARecordEach) {
   const TunedProgram program(kRowSums, "nvidia", 5);
   ASSERT_TRUE(succeeded(program.tune({"a.c", "--also", "9", "--", "33"})));
-  const auto winners = program.database().winners();
+  const auto winners = program.kernel_winners();
   ASSERT_EQ(winners.size(), 2);
   EXPECT_THAT(winners[0].key.shape, ElementsAre(33, 33));
   EXPECT_THAT(winners[1].key.shape, ElementsAre(9, 9));

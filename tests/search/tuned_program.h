@@ -64,6 +64,12 @@ class TunedProgram : public Workspace {
 
   report::Report report() const { return report::from_json(read("acctune-out/report.json")); }
   database::Database database() const { return {path("acctune.db"), database::Database::IfMissing::Fail}; }
+  /// Whether a placement wins as well depends on wall times.
+  std::vector<database::Winner> kernel_winners() const {
+    std::vector<database::Winner> winners = database().winners();
+    std::erase_if(winners, [](const database::Winner& winner) { return winner.key.region.starts_with("placement-"); });
+    return winners;
+  }
   std::vector<database::Trial> trials() const { return database().trials(database().keys().at(0)); }
 };
 

@@ -187,7 +187,9 @@ GaussianProcess::GaussianProcess(const std::vector<std::vector<double>>& feature
     const auto [lowest, highest] =
         std::ranges::minmax_element(features, {}, [&](const std::vector<double>& point) { return point[feature]; });
     const double range = (*highest)[feature] - (*lowest)[feature];
-    if (range > 0) state_->scales.push_back({feature, range});
+    // The last stays if nothing varies, since Eigen wants a column.
+    if (range > 0 || (feature + 1 == features.front().size() && state_->scales.empty()))
+      state_->scales.push_back({feature, range > 0 ? range : 1});
   }
   state_->points.resize(0, static_cast<Index>(state_->scales.size()));
   state_->hyperparameters = expected_hyperparameters(state_->points.cols());

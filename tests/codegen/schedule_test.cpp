@@ -147,6 +147,12 @@ TEST(March, LoadsOnlyTheLeadingPointAfterTheFirstStep) {
   EXPECT_THAT(kernel.why_illegal("0 gang vector(2) march, 1 gang"), Optional(HasSubstr("can march")));
 }
 
+TEST(Unroll, IsByAPowerOfTwoUnlessTheCountIsKnown) {
+  const Scheduled kernel(std::string("#pragma acc parallel loop\n") + kNest + "a[i][j] = b[i][j];");
+  EXPECT_THAT(kernel.cuda("0 gang; 1 unroll(3)"), HasSubstr("#pragma unroll 3"));
+  EXPECT_THAT(kernel.cuda("0 gang work(3) unroll(3) march"), HasSubstr("#pragma unroll 2"));
+}
+
 TEST(Shift, AlignsTheDefaultWithWhatIsWrittenIfAllRowsAgree) {
   const auto by_default = [](const std::string& element) {
     return Scheduled(

@@ -1,5 +1,6 @@
 // Interleaving and unrolling multiply, so unrolling is cut back to what NVRTC compiles quickly.
 #include <algorithm>
+#include <bit>
 
 #include "codegen/lowering/lowering.h"
 
@@ -16,6 +17,9 @@ int limit_in(ir::Block& block) {
     if (auto* loop = stmt.as<ir::Loop>()) {
       const int fitting = std::max(1, kMostAccessesInLoop / std::max(inside, 1));
       if (fitting < (loop->unroll > 0 ? loop->unroll : kCompilersUnroll)) loop->unroll = fitting;
+      // NVRTC 13.0 can take a count such as min(3, 47 - i) for a multiple of 3 or 5, and then leaves out the remainder.
+      if (!iterations_of(*loop).is(ir::Op::Constant))
+        loop->unroll = static_cast<int>(std::bit_floor(static_cast<unsigned>(loop->unroll)));
       inside *= std::max(loop->unroll, 1);
     }
     accesses += inside + (has_effect(stmt) ? 1 : 0);

@@ -102,7 +102,7 @@ double bulkiness(const ThreadLayout& layout) {
   double work = 1;
   for (const auto& [first, nest] : layout.nests)
     work *= nest.work * (nest.marching != nullptr ? nest.marching->work : 1);
-  return 1 + 0.035 * std::max(0.0, std::log2(work / 4));
+  return 1 + 0.02 * std::max(0.0, std::log2(work / 4));
 }
 
 double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, const std::vector<Waits>& waits,
@@ -134,15 +134,19 @@ double gpu_cycles(const LoopTree& tree, const std::vector<Stream>& streams, cons
   const double idle = waves * kGangLatency / (resident * resident);
   // With few warps to choose from, the schedulers often find none ready.
   const double issue = kIssuePerCycle / (1 + 1.5 / (warps * std::min(resident, per_processor)));
-  // The last tiles end at different times, the more so where each gang's share is fixed.
-  const double unevenness = (1 + 0.08 / (waves * rounds)) * (rounds > 1 ? 1 + 0.03 / waves : 1);
+  // Gangs with fixed shares drift apart, which costs most where they do nothing but stream from memory.
+  const double bytes = memory_bytes(tree, spread, streams);
+  const bool only_streams = ending == 0 && bytes > 4 * static_cast<double>(target.last_level_cache.count());
+  const double drift = only_streams ? 1.08 : 1 + 0.03 / waves;
+  // The last tiles end at different times, as do the warps of a large gang.
+  const double unevenness = (1 + 0.08 / (waves * rounds)) * (1 + 0.001 * warps) * (rounds > 1 ? drift : 1);
 
   return kLaunch + gathering + idle +
          spilling * spilling * unevenness * bulkiness(layout) *
              smooth_maximum({(tiles * instructions + per_processor * spread.closing) * warps / issue,
                              tiles * warps * traffic.tags, tiles * sectors * kSector / kSecondLevelBytesPerCycle,
-                             memory_bytes(tree, spread, streams) / target.processors / kMemoryBytesPerCycle,
-                             per_processor * kGangStart, contention.cycles(schedule.combine, launched, target),
+                             bytes / target.processors / kMemoryBytesPerCycle, per_processor * kGangStart,
+                             contention.cycles(schedule.combine, launched, target),
                              waves * (kGangLatency + ending + rounds * (chain + instructions))});
 }
 

@@ -100,6 +100,7 @@ class Spreader {
     spread.work[axis.loops.back()] = layout.interleaves && !axis.marches ? axis.work : 1;
     spread.items[axis.loops.back()] = axis.work;
     if (axis.gang) spread.gangs *= std::ceil(total / axis.tile());
+    if (layout.has_gangs) spread.order.insert(spread.order.end(), axis.loops.begin(), axis.loops.end());
     if (axis.gang) spread.among_gangs.insert(axis.loops.begin(), axis.loops.end());
     return axis.work * (axis.gang ? 1 : std::ceil(total / axis.tile()));
   }

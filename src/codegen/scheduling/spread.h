@@ -21,6 +21,7 @@ struct Spread {
   std::vector<double> run;    ///< The consecutive iterations between which a thread keeps a stencil's points.
   std::set<int> staged;
   std::set<int> among_gangs;
+  std::vector<int> order;  ///< The loops of the nests with gangs, slowest first.
   double gangs = 1;
   double overhead = 0;  ///< A thread's instructions for indices and reductions.
   double waits = 0;     ///< Its cycles in shuffles and barriers.

@@ -75,6 +75,17 @@ double scattering(const LoopTree& tree, const Spread& spread, const Stream& stre
              : 1 + kWastedBytes / (run * stream.size);
 }
 
+/// Whether the gangs that run at one time write near each other.
+bool is_in_order(const Spread& spread, const Stream& stream) {
+  double last = HUGE_VAL;
+  for (const int loop : spread.order) {
+    const double stride = stream.stride_along(loop);
+    if (stride > last || (stride > 0 && !spread.among_gangs.contains(loop))) return false;
+    if (stride > 0) last = stride;
+  }
+  return true;
+}
+
 }  // namespace
 
 Traffic traffic_of(const LoopTree& tree, const Spread& spread, const std::vector<Stream>& streams, double warps,
@@ -88,6 +99,7 @@ Traffic traffic_of(const LoopTree& tree, const Spread& spread, const std::vector
 
 double memory_bytes(const LoopTree& tree, const Spread& spread, const std::vector<Stream>& streams) {
   constexpr double kSectorsInTwoParts = 1.25;
+  constexpr double kFarApart = 1.2;
   std::vector<double> all;
   all.reserve(tree.loops.size());
   for (const LoopAnalysis& loop : tree.loops) all.push_back(tree.trips(loop.header.id));
@@ -97,7 +109,7 @@ double memory_bytes(const LoopTree& tree, const Spread& spread, const std::vecto
     if (std::ranges::max(stream.strides) >= kScattered) continue;
     const bool is_torn = stream.writes && on_boundary(spread, stream, kSector) == 0;
     bytes += kSector * stream.footprint(all, kSector, true) * scattering(tree, spread, stream) *
-             (is_torn ? kSectorsInTwoParts : 1);
+             (is_torn ? kSectorsInTwoParts : 1) * (stream.writes && !is_in_order(spread, stream) ? kFarApart : 1);
   }
   return bytes;
 }

@@ -1,11 +1,12 @@
 #include "report/figures.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <map>
 
 #include <fmt/format.h>
+
+#include "support/position.h"
 
 namespace acctune::report {
 namespace {
@@ -46,9 +47,7 @@ std::string device_label(const Report& report) {
   return report.is_cpu ? report.device + " (CPU times, not GPU times)" : report.device;
 }
 
-std::string place_of(const Region& region) {
-  return fmt::format("{}:{}", std::filesystem::path(region.file).filename().string(), region.line);
-}
+std::string place_of(const Region& region) { return short_place(region.file, region.line); }
 
 std::string label_of(const Region& region, const Report& report) {
   const auto differs_in_size = [&](const Region& other) {

@@ -1,7 +1,5 @@
 #include "search/problem.h"
 
-#include <fmt/core.h>
-
 #include "ir/math_functions.h"
 #include "ir/serialise.h"
 #include "ir/walk.h"
@@ -45,9 +43,7 @@ std::vector<ir::Module> modules_of(const runtime::Profile& profile) {
   return modules;
 }
 
-std::string place_of(const runtime::LaunchGroup& group) {
-  return fmt::format("{}:{}", std::filesystem::path(group.file).filename().string(), group.line);
-}
+std::string place_of(const runtime::LaunchGroup& group) { return short_place(group.file, group.line); }
 
 Problem::Problem(std::span<const ir::Module> modules, const runtime::Profile& profile, size_t group)
     : index_(group),

@@ -1,5 +1,6 @@
 #include "support/position.h"
 
+#include <filesystem>
 #include <mutex>
 #include <set>
 
@@ -26,6 +27,10 @@ std::string to_string(const Position& position) {
   if (position.line > 0) text += ':' + std::to_string(position.line);
   if (position.line > 0 && position.column > 0) text += ':' + std::to_string(position.column);
   return text;
+}
+
+std::string short_place(std::string_view file, int line) {
+  return std::filesystem::path(file).filename().string() + ':' + std::to_string(line);
 }
 
 }  // namespace acctune

@@ -30,4 +30,7 @@ struct Position {
 /// "file:line:column", without the parts that are unknown.
 std::string to_string(const Position& position);
 
+/// Such as "jacobi.c:16", without the folders.
+std::string short_place(std::string_view file, int line);
+
 }  // namespace acctune

@@ -48,6 +48,14 @@ TEST_F(Rows, TravelInAFewTransfersHoweverManyThereAre) {
   }
 }
 
+TEST_F(Rows, AreAllFoundIfOnlyTheFirstAreOutOfOrder) {
+  make_rows(12, kWidth + 1);
+  std::sort(table.begin() + 3, table.end());
+  data({rows(ACCTUNE_COPYIN, 0, 12)}, [&] {
+    for (int row = 0; row < 12; ++row) EXPECT_EQ(on_device(row, 1), table[row][1]);
+  });
+}
+
 TEST_F(Rows, KeepLowerBoundsNullsAndSharedRows) {
   make_rows(6, 10);
   table[2] = nullptr;

@@ -1,6 +1,7 @@
 #include "runtime/data/packed_rows.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace acctune::runtime {
 namespace {
@@ -12,10 +13,8 @@ void put_in_order(PackedRows& rows) {
   if (std::ranges::adjacent_find(rows.starts, collide) == rows.starts.end()) return;
   // Often only the first few are out of order, since they filled holes in the heap.
   const auto ascending = std::is_sorted_until(rows.starts.rbegin(), rows.starts.rend(), std::greater()).base();
-  std::sort(rows.starts.begin(), ascending);
-  std::vector<HostAddress> merged(rows.starts.size());
-  std::merge(rows.starts.begin(), ascending, ascending, rows.starts.end(), merged.begin());
-  rows.starts = std::move(merged);
+  const HostAddress highest = std::accumulate(rows.starts.begin(), ascending, HostAddress{}, std::ranges::max);
+  std::sort(rows.starts.begin(), std::upper_bound(ascending, rows.starts.end(), highest));
   const auto repeats_begin = std::ranges::unique(rows.starts).begin();
   rows.are_shared = repeats_begin != rows.starts.end();
   rows.starts.erase(repeats_begin, rows.starts.end());

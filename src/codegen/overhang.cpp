@@ -111,12 +111,13 @@ class Prover {
       return false;
     const Argument& array = arguments_[found_.parameter_index.at(access.root.variable)];
     const auto address = array.get<DeviceAddress>();
+    const analysis::Interval extent{static_cast<std::int64_t>(array.extent.begin - address),
+                                    static_cast<std::int64_t>(array.extent.end - address)};
     return std::ranges::all_of(std::array{-overhang, overhang}, [&](int steps) {
       const analysis::Polynomial offset = access.offset + analysis::Polynomial(steps) * slope;
       const auto begin = ranges_.of(offset);
       const auto end = ranges_.of(offset + access.size);
-      return begin && end && begin->lowest >= static_cast<std::int64_t>(array.extent.begin - address) &&
-             end->highest <= static_cast<std::int64_t>(array.extent.end - address);
+      return begin && end && begin->lowest >= extent.lowest && end->highest <= extent.highest;
     });
   }
 

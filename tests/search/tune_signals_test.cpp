@@ -52,6 +52,18 @@ Words new_trials(const std::string& log) {
   return schedules;
 }
 
+/// And none repeated.
+void expect_trials_kept(const TunedProgram& program, const Words& before, const Outcome& outcome) {
+  const Words after = stored_schedules(program);
+  EXPECT_THAT(after, testing::IsSupersetOf(before));
+  // SIGKILL may cost the last trials of a search that is under way.
+  const bool keeps_all = outcome.signal == 0 || program.log().find("Confirming") != std::string::npos;
+  for (const std::string& schedule : new_trials(program.log())) {
+    EXPECT_EQ(std::ranges::count(before, schedule), 0) << schedule;
+    if (keeps_all) EXPECT_EQ(std::ranges::count(after, schedule), 1) << schedule;
+  }
+}
+
 TEST(TuneSignals, LeaveAllWholeAndTheNextRunGoesOn) {
   const char* wanted = std::getenv("ACCTUNE_TEST_SIGNALS");
   const int moments = wanted != nullptr ? std::stoi(wanted) : 6;
@@ -80,14 +92,7 @@ TEST(TuneSignals, LeaveAllWholeAndTheNextRunGoesOn) {
     if (is_left_alone) ASSERT_TRUE(succeeded(outcome));
     if (outcome.exit_status != 0) EXPECT_THAT(outcome.errors, HasSubstr("interrupted"));
     EXPECT_THAT(lingering_in(program.path("")), IsEmpty());
-    const Words after = stored_schedules(program);
-    EXPECT_THAT(after, testing::IsSupersetOf(before));
-    // SIGKILL may cost the last trials of a search that is under way.
-    const bool keeps_all = outcome.signal == 0 || program.log().find("Confirming") != std::string::npos;
-    for (const std::string& schedule : new_trials(program.log())) {
-      EXPECT_EQ(std::ranges::count(before, schedule), 0) << schedule;
-      if (keeps_all) EXPECT_EQ(std::ranges::count(after, schedule), 1) << schedule;
-    }
+    expect_trials_kept(program, before, outcome);
     if (program.read("a.c") != kRowSums) EXPECT_EQ(program.read("a.c"), program.read("acctune-out/tuned/a.c"));
     if (outcome.signal == 0) EXPECT_TRUE(fs::is_empty(program.path("tmp")));
   }

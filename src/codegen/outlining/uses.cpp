@@ -95,6 +95,17 @@ void collect_guard_variables(const analysis::AccessMap& map, const analysis::Dim
   }
 }
 
+/// An array's lower bounds decide its alignment, as its strides do.
+void collect_lower_bounds(const ir::Block& body, VariableSet& variables) {
+  ir::walk_exprs(body, [&](const ir::Expr& expr) {
+    if (!expr.is(ir::Op::Address)) return;
+    for (const ir::Subscript& subscript : ir::subscripts_of(expr)) {
+      if (subscript.index.is(ir::Op::Subtract) && subscript.index[1].is(ir::Op::Variable))
+        variables.insert(subscript.index[1]->variable);
+    }
+  });
+}
+
 VariableSet deciding_integers(const Kernel& kernel, const KernelAnalysis& found) {
   VariableSet variables;
   const auto add = [&](const auto&... exprs) { ((exprs ? ir::collect_variables(exprs, variables) : void()), ...); };
@@ -113,13 +124,7 @@ VariableSet deciding_integers(const Kernel& kernel, const KernelAnalysis& found)
   ir::walk(kernel.region.code.body, [&](const ir::Stmt& stmt) {
     if (const auto* declare = stmt.as<ir::Declare>()) add(declare->bytes);
   });
-  // An array's lower bounds decide its alignment, as its strides do.
-  ir::walk_exprs(kernel.region.code.body, [&](const ir::Expr& expr) {
-    if (!expr.is(ir::Op::Address)) return;
-    for (const ir::Subscript& subscript : ir::subscripts_of(expr)) {
-      if (subscript.index.is(ir::Op::Subtract) && subscript.index[1].is(ir::Op::Variable)) add(subscript.index[1]);
-    }
-  });
+  collect_lower_bounds(kernel.region.code.body, variables);
   for (const analysis::Access& access : found.map.accesses) {
     for (int loop = access.loop; loop != analysis::kNoLoop; loop = found.loops[loop].parent) {
       analysis::collect_launch_variables(found.map, access.offset.coefficient_of(found.map.loops[loop].counter),

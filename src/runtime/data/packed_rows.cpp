@@ -12,7 +12,7 @@ void put_in_order(PackedRows& rows) {
   // Rows that were allocated one after another nearly always ascend already.
   if (std::ranges::adjacent_find(rows.starts, collide) == rows.starts.end()) return;
   // Often only the first few are out of order, since they filled holes in the heap.
-  const auto ascending = std::is_sorted_until(rows.starts.rbegin(), rows.starts.rend(), std::greater()).base();
+  const auto ascending = std::ranges::is_sorted_until(rows.starts.rbegin(), rows.starts.rend(), std::greater()).base();
   const HostAddress highest = std::accumulate(rows.starts.begin(), ascending, HostAddress{}, std::ranges::max);
   std::sort(rows.starts.begin(), std::upper_bound(ascending, rows.starts.end(), highest));
   const auto repeats_begin = std::ranges::unique(rows.starts).begin();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -79,6 +80,19 @@ void require_sources_apart(const TunedSources& sources, const fs::path& out) {
     if (absent || !report::lies_in(fs::canonical(file.source.absolute_path), candidates)) continue;
     throw UserError(fmt::format("the source {} lies among the candidates, which each run replaces", file.source.path),
                     "choose another folder with --out");
+  }
+}
+
+/// Throws UserError if no source could be replaced. Only the search shows which of them need be.
+void require_a_writable_source(const TunedSources& sources) {
+  const report::Rewrite unchanged = sources.rewrite({}, {});
+  for (const report::RewrittenFile& file : unchanged.files | std::views::reverse) {
+    try {
+      require_writable(file.source.absolute_path);
+      return;
+    } catch (const UserError&) {
+      if (&file == &unchanged.files.front()) throw;
+    }
   }
 }
 
@@ -187,6 +201,7 @@ class TuneCommand {
           "database, and leave out any data directives of the patch.");
     }
     require_sources_apart(sources_, options_.out);
+    if (options_.write) require_a_writable_source(sources_);
     if (!sources_.can_build()) return {};
     return [this](std::span<const ir::DirectiveEdits> edits, std::span<const ir::StatementEdit> placement) {
       return sources_.build_rewritten(edits, placement);

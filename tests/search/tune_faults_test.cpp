@@ -1,4 +1,7 @@
 // The tune command when variants, the program or the command line are at fault.
+#include <linux/capability.h>
+#include <sys/prctl.h>
+
 #include "search/tuned_program.h"
 
 namespace acctune::test {
@@ -183,6 +186,16 @@ TEST(TuneFaults, ASourceThatIsEditedMeanwhileCostsOnlyThePatch) {
     EXPECT_EQ(program.kernel_winners().size(), 1);
     EXPECT_THAT(program.read("a.c"), testing::StartsWith(source + '\n'));
   }
+}
+
+TEST(TuneFaults, WritingToReadOnlySourcesIsRefusedBeforeTheSearch) {
+  const TunedProgram program(with_main(kKernel), "nvidia", 2);
+  std::filesystem::permissions(program.path("a.c"), std::filesystem::perms::owner_read);
+  ::prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);  // So that modes bind root's commands too.
+  if (program.run({"test", "-w", "a.c"}).succeeded()) GTEST_SKIP() << "this user can write any file";
+  EXPECT_THAT(program.tune({"--write", "a.c"}).errors, HasSubstr("a.c: Permission denied"));
+  EXPECT_THAT(program.log(), AllOf(HasSubstr("Profiling"), testing::Not(HasSubstr("Searching"))));
+  EXPECT_TRUE(succeeded(program.tune({"a.c"})));
 }
 
 TEST(TuneFaults, OnlyTheLongestKernelIsCapturedPastTheLimit) {

@@ -94,31 +94,36 @@ class Prover {
         ranges_(found_.map, deciding_values(kernel, arguments)),
         magnitudes_(kernel, deciding_values(kernel, arguments)) {}
 
-  bool reads_stay_inside(int loop, int overhang) const {
-    return std::ranges::all_of(found_.map.accesses, [&](const analysis::Access& access) {
-      return access.loop != loop || access.writes || stays_inside(access, overhang);
-    });
+  int overhang_of_loop(int loop) const {
+    int overhang = kOverhangingRun - 1;
+    for (const analysis::Access& access : found_.map.accesses) {
+      if (overhang > 0 && access.loop == loop && !access.writes) overhang = overhang_of_read(access, overhang);
+    }
+    return overhang;
   }
 
  private:
-  bool stays_inside(const analysis::Access& access, int overhang) const {
+  int overhang_of_read(const analysis::Access& access, int most) const {
     const analysis::AtomId counter = found_.map.loops[access.loop].counter;
     const analysis::Polynomial slope = access.offset.coefficient_of(counter);
     // Bounds on what data decides hold only where a real iteration makes the access.
     const auto is_doubtful = [&](analysis::AtomId id) { return !found_.map.atoms[id].is_exact; };
     if (access.root.kind != analysis::Root::Kind::Parameter || !slope.coefficient_of(counter).is_zero() ||
         std::ranges::any_of(access.offset.atoms(), is_doubtful) || magnitudes_.of(access.address) == HUGE_VAL)
-      return false;
+      return 0;
     const Argument& array = arguments_[found_.parameter_index.at(access.root.variable)];
     const auto address = array.get<DeviceAddress>();
     const analysis::Interval extent{static_cast<std::int64_t>(array.extent.begin - address),
                                     static_cast<std::int64_t>(array.extent.end - address)};
-    return std::ranges::all_of(std::array{-overhang, overhang}, [&](int steps) {
+    const auto stays_inside = [&](int steps) {
       const analysis::Polynomial offset = access.offset + analysis::Polynomial(steps) * slope;
       const auto begin = ranges_.of(offset);
       const auto end = ranges_.of(offset + access.size);
       return begin && end && begin->lowest >= extent.lowest && end->highest <= extent.highest;
-    });
+    };
+    int overhang = 0;
+    while (overhang < most && stays_inside(overhang + 1) && stays_inside(-overhang - 1)) ++overhang;
+    return overhang;
   }
 
   const KernelAnalysis& found_;
@@ -136,8 +141,7 @@ std::vector<int> safe_overhangs(const Kernel& kernel, Arguments arguments) {
   ir::walk(kernel.region.code.body, [&](const ir::Stmt& stmt) {
     const auto* loop = stmt.as<ir::Loop>();
     if (loop == nullptr || !kernel.analysis->loops[loop->id].children.empty() || !takes_any_values(stmt)) return;
-    int& overhang = overhangs[loop->id];
-    while (overhang + 1 < kOverhangingRun && prover.reads_stay_inside(loop->id, overhang + 1)) ++overhang;
+    overhangs[loop->id] = prover.overhang_of_loop(loop->id);
   });
   return overhangs;
 }

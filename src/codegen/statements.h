@@ -68,6 +68,10 @@ inline ir::Expr truth(bool value) { return ir::constant(ir::Type::Bool, value ? 
 inline ir::Expr int64(std::int64_t value) { return ir::constant(ir::Type::Int64, value); }
 inline ir::Expr both(const ir::Expr& left, const ir::Expr& right) { return ir::binary(ir::Op::And, left, right); }
 inline ir::Expr is_less(const ir::Expr& left, const ir::Expr& right) { return ir::binary(ir::Op::Less, left, right); }
+inline ir::Expr is_not_negative(const ir::Expr& number) {
+  return ir::binary(ir::Op::GreaterEqual, number, ir::constant(number->type, 0));
+}
+inline ir::Expr at_least_one(const ir::Expr& count) { return ir::binary(ir::Op::Max, count, int64(1)); }
 inline ir::Expr is_zero(const ir::Expr& value) {
   return ir::binary(ir::Op::Equal, value, ir::constant(value->type, 0));
 }

@@ -14,8 +14,6 @@ using ir::Expr;
 using ir::Op;
 using ir::Type;
 
-Expr at_least_one(const Expr& count) { return ir::binary(Op::Max, count, int64(1)); }
-
 class NestLowerer {
  public:
   NestLowerer(Lowering& lowering, const ir::Stmt& stmt, Team team)
@@ -290,7 +288,7 @@ class NestLowerer {
                                                      ir::binary(Op::Min, index(walk.items), walk.total - walk.first))
                                   : index(walk.items);
     ir::Loop loop = counting_loop(item, index(0), limit, index(1));
-    const Expr has_begun = walk.shift > 0 ? is_less(index(-1), number) : truth(true);
+    const Expr has_begun = walk.shift > 0 ? is_not_negative(number) : truth(true);
     append_if(loop.body, both(has_begun, is_one_run ? truth(true) : is_less(number, walk.total)), std::move(body));
     if (lowering_.is_cuda()) loop.unroll = 1;
     vectorise(loop, walk);

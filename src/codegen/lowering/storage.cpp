@@ -77,7 +77,7 @@ void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, i
   }
   const int teams = lowering.layout.threads / team.size;
   const std::int64_t alignment = std::max<std::int64_t>(kAlignment, declare.alignment);
-  const Expr each = (ir::binary(ir::Op::Max, declare.bytes, int64(1)) + (alignment - 1)) / alignment * alignment;
+  const Expr each = (at_least_one(declare.bytes) + (alignment - 1)) / alignment * alignment;
   const Bytes in_gang(ir::as_integer(each).value_or(0) * teams);
   Expr start = team.size > 1 && fixed ? reserve_shared(lowering, in_gang) : Expr();
   if (!start) {

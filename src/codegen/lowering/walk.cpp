@@ -12,7 +12,6 @@ using ir::Expr;
 using ir::Op;
 
 Expr like(const Expr& other, std::int64_t value) { return ir::constant(other->type, value); }
-Expr is_not_negative(const Expr& number) { return ir::binary(Op::GreaterEqual, number, like(number, 0)); }
 
 }  // namespace
 
@@ -27,9 +26,7 @@ void Walk::overhang_by(int allowed) {
 
 Expr Walk::distance_to(const Expr& item) const { return width == items ? item : item / width * stride + item % width; }
 
-Expr Walk::tiles() const {
-  return ir::binary(Op::Max, (wide_total + (shift + axis->tile() - 1)) / axis->tile(), int64(1));
-}
+Expr Walk::tiles() const { return at_least_one((wide_total + (shift + axis->tile() - 1)) / axis->tile()); }
 
 Expr Walk::is_whole() const {
   if (shift == 0 && ir::as_integer(total).value_or(1) % axis->tile() == 0 && total.is(Op::Constant)) return truth(true);

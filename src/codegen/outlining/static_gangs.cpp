@@ -17,9 +17,8 @@ ir::Block deal_out(ir::Procedure& code, ir::Stmt stmt, int outer_id) {
   written.start = define(code, out, name + "_start", written.start);
   const Expr gangs = ir::intrinsic(ir::Type::Int64, std::string(kGangCount));
   const Expr& asked = written.clauses.static_chunk;
-  const Expr size =
-      define(code, out, name + "_chunk_size",
-             ir::binary(Op::Max, asked ? ir::cast(ir::Type::Int64, asked) : (trips + gangs - 1) / gangs, int64(1)));
+  const Expr size = define(code, out, name + "_chunk_size",
+                           at_least_one(asked ? ir::cast(ir::Type::Int64, asked) : (trips + gangs - 1) / gangs));
   const Expr first = define(code, out, name + "_own", ir::intrinsic(ir::Type::Int64, std::string(kOwnGang)) * size);
   const Expr stride = define(code, out, name + "_stride", gangs * size);
 

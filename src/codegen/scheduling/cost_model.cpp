@@ -1,6 +1,6 @@
 // A GPU kernel is as slow as the tightest of its limits: instruction issue, the first-level cache's tag rate, the
 // second level's and the memory's bandwidth, the rate at which gangs start, and the latency of one thread's chain.
-// Costs are in cycles of one multiprocessor. The factors were chosen against timings on an H100.
+// Costs are in cycles of one multiprocessor. The factors were chosen against timings on an H100 and an H200.
 #include "codegen/scheduling/cost_model.h"
 
 #include <cmath>

@@ -317,9 +317,10 @@ class TreeReader {
     made.kind = Kind::If;
     made.branches = {{made.line, {expr(std::get<0>(node.t))}, guarded(std::get<1>(node.t).statement, made)}};
   }
-  void read(const parser::IfConstruct& node, Stmt& made) {
+  template <typename Construct>
+  void read_branches(Kind kind, const Construct& node, Stmt& made) {
     const auto& [first, body, others, otherwise, end] = node.t;
-    open(Kind::If, node.t, made);
+    open(kind, node.t, made);
     made.branches = {branch(first, {expr(std::get<1>(first.statement.t))}, block(body))};
     for (const auto& other : others) {
       const auto& [test, statements] = other.t;
@@ -327,6 +328,7 @@ class TreeReader {
     }
     if (otherwise) made.branches.push_back(branch(std::get<0>(otherwise->t), {}, block(std::get<1>(otherwise->t))));
   }
+  void read(const parser::IfConstruct& node, Stmt& made) { read_branches(Kind::If, node, made); }
   std::vector<Expr> case_values(const parser::CaseSelector& selector) {
     std::vector<Expr> values;
     const auto* listed = std::get_if<std::list<parser::CaseValueRange>>(&selector.u);
@@ -350,16 +352,7 @@ class TreeReader {
     made.kind = Kind::Where;
     made.branches = {{made.line, {expr(std::get<0>(node.t))}, guarded(std::get<1>(node.t), made)}};
   }
-  void read(const parser::WhereConstruct& node, Stmt& made) {
-    const auto& [first, body, others, otherwise, end] = node.t;
-    open(Kind::Where, node.t, made);
-    made.branches = {branch(first, {expr(std::get<1>(first.statement.t))}, block(body))};
-    for (const auto& other : others) {
-      const auto& [test, statements] = other.t;
-      made.branches.push_back(branch(test, {expr(std::get<0>(test.statement.t))}, block(statements)));
-    }
-    if (otherwise) made.branches.push_back(branch(std::get<0>(otherwise->t), {}, block(std::get<1>(otherwise->t))));
-  }
+  void read(const parser::WhereConstruct& node, Stmt& made) { read_branches(Kind::Where, node, made); }
 
   void read_header(const parser::ConcurrentHeader& header, Stmt& made) {
     made.exprs = {expr(std::get<2>(header.t))};

@@ -19,7 +19,10 @@ namespace {
 
 using codegen::Argument;
 
-constexpr size_t kSchedules = 6;
+size_t schedule_count() {
+  const char* count = std::getenv("ACCTUNE_TEST_SCHEDULES");
+  return count != nullptr ? std::stoul(count) : 6;
+}
 
 /// The host compiler ignores the directives, so this shares no code with what is tested.
 State run_sequentially(const std::string& source, State state) {
@@ -96,7 +99,7 @@ std::vector<std::vector<Variant>> make_variants(const codegen::Outline& outline,
   for (const codegen::Kernel& kernel : outline.kernels) {
     const codegen::Situation situation(kernel, arguments, target);
     variants.emplace_back();
-    for (const ir::Schedule& schedule : given.empty() ? random_schedules(situation, dice, kSchedules) : given) {
+    for (const ir::Schedule& schedule : given.empty() ? random_schedules(situation, dice, schedule_count()) : given) {
       // The general variant must be right wherever the special one is.
       codegen::Facts facts = situation.facts_for(schedule);
       facts.no_overlap = facts.no_overlap && dice.chance(70);

@@ -110,6 +110,9 @@ void stage_operands(Lowering& lowering, ir::Block& body, const std::vector<TileA
 /// Moves loads up past the stores that miss them, `at_once` at a time. `body` must be as it was analysed.
 void preload(Lowering& lowering, int at_once, ir::Block& body);
 
+/// Whether each iteration of this innermost loop keeps its meaning as a lane of `omp simd`.
+bool keeps_order_under_simd(const Lowering& lowering, int loop);
+
 /// Lets the loops that march keep in variables what their next iteration would load again.
 void carry_neighbours(Lowering& lowering, ir::Block& body);
 /// Removes the declarations of these variables, at any depth, and gives them.

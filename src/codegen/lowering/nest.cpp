@@ -235,7 +235,8 @@ class NestLowerer {
              (ir::is_real(code_[r.variable].type) || ir::is_integer(code_[r.variable].type));
     };
     loop.simd = !lowering_.is_cuda() && walk.axis->lanes > 1 && &walk == &walks_.back() &&
-                !ir::any_stmt(body_, is_awkward) && std::ranges::all_of(reductions_, is_sum);
+                !ir::any_stmt(body_, is_awkward) && std::ranges::all_of(reductions_, is_sum) &&
+                keeps_order_under_simd(lowering_, layout_.last_loop);
     if (loop.simd) loop.reductions = reductions_;
   }
 

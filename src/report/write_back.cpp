@@ -135,6 +135,13 @@ class Rewriter {
   std::map<std::string, std::optional<size_t>> by_spelling_;
 };
 
+std::vector<fs::path> originals_of(const Rewrite& rewrite) {
+  std::vector<fs::path> originals;
+  originals.reserve(rewrite.files.size());
+  for (const RewrittenFile& file : rewrite.files) originals.emplace_back(file.source.absolute_path);
+  return originals;
+}
+
 }  // namespace
 
 Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const ir::DirectiveEdits> edits,
@@ -146,9 +153,7 @@ Rewrite rewrite_sources(std::span<const ir::SourceFile> files, std::span<const i
 }
 
 std::vector<fs::path> places_of_copies(const Rewrite& rewrite, const fs::path& folder) {
-  std::vector<fs::path> originals;
-  originals.reserve(rewrite.files.size());
-  for (const RewrittenFile& file : rewrite.files) originals.emplace_back(file.source.absolute_path);
+  const std::vector<fs::path> originals = originals_of(rewrite);
   std::vector<fs::path> copies = names_of_copies(originals);
   for (fs::path& copy : copies) {
     copy = folder / copy;
@@ -173,6 +178,7 @@ std::vector<fs::path> write_copies(const Rewrite& rewrite, const fs::path& folde
 
 void write_in_place(const Rewrite& rewrite) {
   for (const RewrittenFile& file : rewrite.files) read_unchanged(file.source);
+  remove_abandoned_drafts(originals_of(rewrite));
   // A placement that spans files is right only as a whole.
   std::list<FileDraft> drafts;
   for (const RewrittenFile& file : rewrite.files) {

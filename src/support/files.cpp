@@ -6,8 +6,11 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <map>
+#include <set>
 #include <sstream>
 #include <tuple>
 
@@ -80,6 +83,27 @@ FileDraft::~FileDraft() {
 void FileDraft::commit() {
   if (::rename(draft_.c_str(), target_.c_str()) != 0) fail("write", path_, errno);
   draft_.clear();
+}
+
+void remove_abandoned_drafts(std::span<const std::filesystem::path> files) {
+  namespace fs = std::filesystem;
+  std::map<fs::path, std::set<fs::path>> names_by_folder;
+  for (const fs::path& file : files) {
+    const fs::path target = fs::weakly_canonical(file);
+    names_by_folder[target.parent_path()].insert(target.filename());
+  }
+  std::error_code ignored;
+  for (const auto& [folder, names] : names_by_folder) {
+    for (const fs::path& entry : fs::directory_iterator(folder, ignored)) {
+      if (entry.extension() != ".tmp" || !names.contains(entry.stem().stem())) continue;
+      std::istringstream mark(entry.stem().extension());
+      char separator = 0;
+      pid_t writer = 0;
+      unsigned number = 0;
+      const bool is_draft = mark >> separator >> writer >> separator >> number && separator == '-' && mark.eof();
+      if (is_draft && ::kill(writer, 0) != 0 && errno == ESRCH) fs::remove(entry, ignored);
+    }
+  }
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,9 @@ class FileDraft {
   std::filesystem::path target_;
   std::string draft_;  ///< Empty once it is committed.
 };
+
+/// Removes the drafts of these files that processes left when they were killed.
+void remove_abandoned_drafts(std::span<const std::filesystem::path> files);
 
 /// Through a FileDraft, unless the path names a pipe or a device.
 void write_file(const std::filesystem::path& path, std::string_view bytes);

@@ -56,9 +56,12 @@ Words new_trials(const std::string& log) {
 void expect_trials_kept(const TunedProgram& program, const Words& before, const Outcome& outcome) {
   const Words after = stored_schedules(program);
   EXPECT_THAT(after, testing::IsSupersetOf(before));
+  // Until the search has ended and its finalists race, only the baseline is timed again.
+  const std::string log = program.log();
+  EXPECT_LE(occurrences(log.substr(0, log.find("trials and")), ": again "), 1) << log;
   // SIGKILL may cost the last trials of a search that is under way.
-  const bool keeps_all = outcome.signal == 0 || program.log().find("Confirming") != std::string::npos;
-  for (const std::string& schedule : new_trials(program.log())) {
+  const bool keeps_all = outcome.signal == 0 || log.find("Confirming") != std::string::npos;
+  for (const std::string& schedule : new_trials(log)) {
     EXPECT_EQ(std::ranges::count(before, schedule), 0) << schedule;
     if (keeps_all) EXPECT_EQ(std::ranges::count(after, schedule), 1) << schedule;
   }
@@ -90,12 +93,17 @@ TEST(TuneSignals, LeaveAllWholeAndTheNextRunGoesOn) {
     if (moment == 0) whole_run = std::chrono::ceil<std::chrono::milliseconds>(watch.elapsed());
 
     if (is_left_alone) ASSERT_TRUE(succeeded(outcome));
+    if (moment == 0) ASSERT_THAT(new_trials(program.log()), testing::Not(IsEmpty()));
     if (outcome.exit_status != 0) EXPECT_THAT(outcome.errors, HasSubstr("interrupted"));
     EXPECT_THAT(lingering_in(program.path("")), IsEmpty());
     expect_trials_kept(program, before, outcome);
     if (program.read("a.c") != kRowSums) EXPECT_EQ(program.read("a.c"), program.read("acctune-out/tuned/a.c"));
     if (outcome.signal == 0) EXPECT_TRUE(fs::is_empty(program.path("tmp")));
   }
+  const fs::path draft = program.path("a.c.99999999-0.tmp");
+  write_file(draft, "");
+  ASSERT_TRUE(succeeded(program.tune({"--write", "a.c"})));
+  EXPECT_FALSE(fs::exists(draft));
 }
 
 TEST(TuneSignals, EndAProgramThatWouldRunForEver) {

@@ -11,12 +11,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-size_t occurrences(std::string_view text, std::string_view word) {
-  size_t count = 0;
-  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) ++count;
-  return count;
-}
-
 /// Builds `source`, and runs it with the trace on.
 Outcome run_built(const TunedProgram& program, const std::string& source, const std::string& database) {
   EXPECT_TRUE(succeeded(program.acctune({"cc", source, "-o", "built"})));

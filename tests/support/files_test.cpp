@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include <gmock/gmock.h>
 
 #include "support/error.h"
@@ -46,6 +48,25 @@ TEST(Files, APipeIsWrittenIntoAndNotReplaced) {
   EXPECT_EQ(::read(reader, &byte, 1), 1);
   ::close(reader);
   EXPECT_TRUE(fs::is_fifo(pipe));
+}
+
+TEST(Files, OnlyTheDraftOfAKilledProcessIsRemoved) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "a.c";
+  const auto count = [&] { return std::ranges::distance(fs::directory_iterator(folder.path())); };
+  const auto die_while_writing = [&] {
+    const FileDraft draft(file, "lost");
+    ::raise(SIGKILL);
+  };
+  EXPECT_EXIT(die_while_writing(), testing::KilledBySignal(SIGKILL), "");
+  ASSERT_EQ(count(), 1);
+  const fs::path abandoned = *fs::directory_iterator(folder.path());
+  for (const char* own : {"a.c.99999999.tmp", "a.c.99999999-1x.tmp", "b.c.99999999-1.tmp"})
+    write_file(folder.path() / own, "the user's");
+  const FileDraft living(file, "new");
+  remove_abandoned_drafts({&file, 1});
+  EXPECT_FALSE(fs::exists(abandoned));
+  EXPECT_EQ(count(), 4);
 }
 
 TEST(Files, AReadOnlyFileIsNotReplaced) {

@@ -49,10 +49,4 @@ class ProgramOnBothDevices : public testing::WithParamInterface<std::string>, pu
 #define ACCTUNE_ON_BOTH_DEVICES(Suite) \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("nvidia", "multicore"), [](const auto& name) { return name.param; })
 
-inline int occurrences(const std::string& text, std::string_view part) {
-  int count = 0;
-  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 }  // namespace acctune::test

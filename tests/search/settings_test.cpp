@@ -62,6 +62,18 @@ TEST(Settings, MistakesNameTheirLineAndTheFix) {
   EXPECT_THAT(refusal_of("\nbudget = 60s"), HasSubstr("mine.toml:2:"));
 }
 
+TEST(Settings, ASearchPastTheStatedLimitsIsRefused) {
+  for (const auto& [key, most] : {std::pair{"search.pool", 100'000},
+                                  {"search.trials", 100'000},
+                                  {"search.batch", 256},
+                                  {"search.finalists", 32},
+                                  {"check.runs", 100}}) {
+    const std::string setting = std::string(key) + " = ";
+    EXPECT_NO_THROW(load_text(setting + std::to_string(most)));
+    EXPECT_THAT(refusal_of(setting + std::to_string(most + 1)), HasSubstr("from 1 to " + std::to_string(most)));
+  }
+}
+
 TEST(Settings, RegionsAreFoundByTheEndOfTheirPathAndTheLastRuleWins) {
   const Settings settings = load_text(
       "[[region]]\nat = 'solver.c'\nskip = true\n"

@@ -1,6 +1,5 @@
 // The tune command when variants, the program or the command line are at fault.
-#include <linux/capability.h>
-#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "search/tuned_program.h"
 
@@ -188,14 +187,33 @@ TEST(TuneFaults, ASourceThatIsEditedMeanwhileCostsOnlyThePatch) {
   }
 }
 
-TEST(TuneFaults, WritingToReadOnlySourcesIsRefusedBeforeTheSearch) {
+TEST(TuneFaults, WhatIsReadOnlyIsNamedBeforeTheSearch) {
   const TunedProgram program(with_main(kKernel), "nvidia", 2);
-  std::filesystem::permissions(program.path("a.c"), std::filesystem::perms::owner_read);
-  ::prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);  // So that modes bind root's commands too.
-  if (program.run({"test", "-w", "a.c"}).succeeded()) GTEST_SKIP() << "this user can write any file";
-  EXPECT_THAT(program.tune({"--write", "a.c"}).errors, HasSubstr("a.c: Permission denied"));
-  EXPECT_THAT(program.log(), AllOf(HasSubstr("Profiling"), testing::Not(HasSubstr("Searching"))));
-  EXPECT_TRUE(succeeded(program.tune({"a.c"})));
+  std::filesystem::create_directory(program.path("closed"));
+  ASSERT_TRUE(succeeded(program.run({"chmod", "a-w", "a.c", "closed"})));
+  const auto as_a_user = [&](Words command) {
+    if (::geteuid() == 0) command.insert(command.begin(), {"setpriv", "--bounding-set=-dac_override"});
+    return program.run(command);
+  };
+  if (!as_a_user({"test", "!", "-w", "a.c"}).succeeded()) GTEST_SKIP() << "this user can write any file";
+  for (const auto& [option, cause] :
+       {std::pair{"--write", "a.c: Permission denied"}, {"--out=closed", "closed/tuned.patch: Permission denied"}}) {
+    const Outcome outcome = as_a_user({ACCTUNE_PROGRAM, "tune", "--config", "test.toml", option, "a.c"});
+    EXPECT_EQ(outcome.exit_status, 1);
+    EXPECT_THAT(outcome.errors, AllOf(HasSubstr(cause), testing::Not(HasSubstr("Searching"))));
+  }
+  EXPECT_TRUE(succeeded(as_a_user({ACCTUNE_PROGRAM, "tune", "--config", "test.toml", "a.c"})));
+}
+
+TEST(TuneFaults, AKernelWhoseDataTheDiskCannotHoldIsLeftOut) {
+  // The runtime lives in the program, and so asks this function.
+  const TunedProgram program(
+      "#include <sys/statvfs.h>\nint statvfs(const char* path, struct statvfs* found) {\n"
+      "  *found = (struct statvfs){.f_frsize = 1 << 20, .f_blocks = 9, .f_bavail = 2};\n  return 0;\n}\n" +
+      with_main(kKernel));
+  ASSERT_TRUE(succeeded(program.tune()));
+  EXPECT_THAT(program.kernel_winners(), IsEmpty());
+  EXPECT_THAT(program.read("acctune-out/report.json"), HasSubstr("do not fit in the 2 MB that are free"));
 }
 
 TEST(TuneFaults, OnlyTheLongestKernelIsCapturedPastTheLimit) {

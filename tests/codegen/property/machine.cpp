@@ -19,6 +19,7 @@ namespace {
 
 using codegen::Argument;
 
+/// There are always two at least.
 size_t schedule_count() {
   const char* count = std::getenv("ACCTUNE_TEST_SCHEDULES");
   return count != nullptr ? std::stoul(count) : 6;

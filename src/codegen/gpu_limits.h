@@ -9,6 +9,8 @@ constexpr int kMostResident = 16;
 /// In bytes.
 constexpr int kCacheLine = 128;
 constexpr int kWidestAccess = 16;
+/// Enough for one thread that adds up partial results to hide their latency.
+constexpr int kLoadsInFlight = 8;
 
 /// NVRTC's time grows faster than the code: minutes, for a stencil interleaved 32 times and unrolled 16.
 constexpr int kMostAccessesInLoop = 512;

@@ -13,10 +13,8 @@ namespace {
 
 constexpr std::string_view kBlanks = " \t\f";
 constexpr std::string_view kDigits = "0123456789";
-constexpr size_t kNowhere = std::string_view::npos;
 
 bool is_blank(char letter) { return kBlanks.find(letter) != kNowhere; }
-bool is_in_name(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
 Position shifted(Position position, size_t columns) {
   position.column += static_cast<int>(columns);
@@ -54,8 +52,8 @@ size_t hollerith_length(std::string_view text) {
 bool splits_word(std::string_view left, std::string_view right) {
   if (std::ranges::count(left, '(') > std::ranges::count(left, ')')) return true;
   const std::string word =
-      lower_case(std::string(std::ranges::find_if_not(std::views::reverse(left), is_in_name).base(), left.end()) +
-                 std::string(right.begin(), std::ranges::find_if_not(right, is_in_name)));
+      lower_case(std::string(std::ranges::find_if_not(std::views::reverse(left), is_name_letter).base(), left.end()) +
+                 std::string(right.begin(), std::ranges::find_if_not(right, is_name_letter)));
   const auto is_word = [&](const auto& known) { return known.name.substr(0, known.name.find(' ')) == word; };
   return word == "end" || std::ranges::any_of(clause_words(), is_word) ||
          std::ranges::any_of(directive_words(), is_word);

@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr int kDeepestInclude = 64;
 
 std::string_view take_line(std::string_view& bytes) {

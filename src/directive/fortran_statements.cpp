@@ -10,8 +10,6 @@
 namespace acctune::directive {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 /// Without case and blanks, a statement reads the same in both forms.
 std::string squeezed(std::string_view text) {
   std::string result = lower_case(text);

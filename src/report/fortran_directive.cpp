@@ -13,8 +13,6 @@ namespace {
 using directive::FortranLine;
 using directive::LineKind;
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 std::vector<std::string_view> split_at_breaks(std::string_view body) {
   std::vector<std::string_view> texts;
   for (size_t end = 0; (end = body.find(FortranDirective::kBreak)) != kNowhere;) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/diagnostics/trace.h"
+#include "runtime/queue_name.h"
 
 namespace acctune::runtime {
 

@@ -6,6 +6,11 @@
 
 namespace acctune {
 
+constexpr size_t kNowhere = std::string_view::npos;
+
+/// An ASCII letter, a digit or an underscore.
+bool is_name_letter(char letter);
+
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 

@@ -5,6 +5,7 @@
 
 #include "analysis/host_flow/existence.h"
 #include "analysis/host_flow/other_builds.h"
+#include "support/text.h"
 
 namespace acctune::analysis {
 namespace {
@@ -14,8 +15,6 @@ using host::kNone;
 using host::TermId;
 
 constexpr int kDeepest = 24;
-
-bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 void collect_variables(const host::Summary& unit, TermId id, std::set<int>& variables) {
   if (id == kNone) return;
@@ -30,7 +29,7 @@ bool is_primary(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     if (text.substr(at).starts_with("->")) {
       ++at;
-    } else if (!is_word_letter(text[at]) && text[at] != '.') {
+    } else if (!is_name_letter(text[at]) && text[at] != '.') {
       return false;
     }
   }
@@ -255,11 +254,11 @@ std::optional<std::string> SteadyValues::spell(Place place, const std::string& t
   nameable.insert(nameable.end(), locals.begin(), locals.end());
   std::string spelt;
   for (std::string_view rest = text; !rest.empty();) {
-    const size_t length = std::max<size_t>(std::ranges::find_if_not(rest, is_word_letter) - rest.begin(), 1);
+    const size_t length = std::max<size_t>(std::ranges::find_if_not(rest, is_name_letter) - rest.begin(), 1);
     const std::string_view word = rest.substr(0, length);
     rest.remove_prefix(length);
     const bool is_name =
-        is_word_letter(word[0]) && std::isdigit(word[0]) == 0 && !spelt.ends_with('.') && !spelt.ends_with("->");
+        is_name_letter(word[0]) && std::isdigit(word[0]) == 0 && !spelt.ends_with('.') && !spelt.ends_with("->");
     const auto named =
         std::ranges::find_if(nameable, [&](int id) { return is_name && unit.variables[id].name == word; });
     const bool is_automatic = named != nameable.end() && unit.variables[*named].storage == host::Storage::Automatic;

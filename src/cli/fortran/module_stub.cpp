@@ -11,11 +11,10 @@
 #include <fmt/format.h>
 
 #include "cli/words.h"
+#include "support/text.h"
 
 namespace acctune::cli {
 namespace {
-
-constexpr size_t kNowhere = std::string::npos;
 
 /// A symbol or a component as gfortran prints it, with the brackets left out.
 struct Entity {

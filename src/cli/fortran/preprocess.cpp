@@ -16,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kNowhere = std::string::npos;
-
 std::string in_quotes(const fs::path& path) {
   std::ostringstream text;
   text << std::quoted(path.string());

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "analysis/reductions.h"
+#include "codegen/gpu_limits.h"
 #include "codegen/lowering/lowering.h"
 
 namespace acctune::codegen {
@@ -80,7 +81,6 @@ void privatise_array(Lowering& lowering, const ir::Reduction& reduction, Team ou
 /// Combines into `total` what the gangs left at `part`, of which the team's threads take every one in turn.
 void gather(Lowering& lowering, ir::Reducer reducer, const Expr& total, Team team,
             const std::function<Expr(const Expr&)>& part, ir::Block& out) {
-  constexpr int kLoadsInFlight = 8;
   const Expr other = lowering.fresh("other", Type::Int32);
   ir::Loop loop = counting_loop(other, lowering.rank(team), lowering.out.gangs, int64(team.size));
   loop.body.push_back({ir::Assign{total->variable, combine(reducer, total, ir::load(total->type, part(other)))}});
@@ -95,10 +95,9 @@ void privatise_gang_array(Lowering& lowering, const ir::Reduction& reduction, ir
                     fmt::format("the length of the reduction on '{}' is not known before the region starts",
                                 lowering.out.code[reduction.variable].name));
   }
-  constexpr std::int64_t kAlignment = 16;
   const Team gang{lowering.layout.threads};
-  const auto area =
-      lowering.add_gang_area((reduction.count * reduction.stride + (kAlignment - 1)) / kAlignment * kAlignment);
+  const auto area = lowering.add_gang_area((reduction.count * reduction.stride + (kWidestAccess - 1)) / kWidestAccess *
+                                           kWidestAccess);
   lowering.out.signature.wants_few_gangs = true;
   redirect(lowering, reduction, area(lowering.out.gang), gang, before, body);
   for_each_field(lowering, reduction, gang, last, [&](Type type, const Locate& locate, ir::Block& out) {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "codegen/gpu_limits.h"
+
 namespace acctune::codegen {
 namespace {
 
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-constexpr int kAlignment = 16;
 
 bool steps_by_one(const Expr& index, ir::VariableId counter) {
   if (index.is(Op::Variable)) return index->variable == counter;
@@ -46,7 +46,8 @@ ir::Loop fill(Lowering& lowering, const Slab& slab) {
 std::optional<Slab> Slab::reserve(Lowering& lowering, Expr load, std::vector<SlabSide> sides) {
   std::int64_t elements = 1;
   for (const SlabSide& side : sides) elements = std::max(elements, std::int64_t{side.length} * side.pitch);
-  Expr start = reserve_shared(lowering, Bytes(round_up<std::int64_t>(elements * ir::size_of(load->type), kAlignment)));
+  Expr start =
+      reserve_shared(lowering, Bytes(round_up<std::int64_t>(elements * ir::size_of(load->type), kWidestAccess)));
   return start ? std::optional(Slab{std::move(load), std::move(start), std::move(sides)}) : std::nullopt;
 }
 

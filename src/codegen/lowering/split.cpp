@@ -2,6 +2,7 @@
 // repeats the code before the reduction, runs one part of it and leaves its result in scratch memory. The last to
 // arrive combines the parts in their order and runs the code after, so no second launch is needed.
 #include "analysis/reductions.h"
+#include "codegen/gpu_limits.h"
 #include "codegen/lowering/lowering.h"
 
 namespace acctune::codegen {
@@ -10,8 +11,6 @@ namespace {
 using ir::Expr;
 using ir::Op;
 using ir::Type;
-
-constexpr int kLoadsInFlight = 8;
 
 ir::Stmt fence() { return {ir::Effect{ir::intrinsic(Type::Void, "fence")}}; }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "codegen/gpu_limits.h"
 #include "codegen/lowering/lowering.h"
 
 namespace acctune::codegen {
@@ -13,7 +14,6 @@ using ir::Expr;
 /// The driver sets stack aside for every thread that the GPU could run.
 constexpr std::int64_t kMostStackBytesOnGpu = 4 << 10;
 constexpr std::int64_t kMostStackBytesOnCpu = 64 << 10;
-constexpr std::int64_t kAlignment = 16;
 /// Left for the buffers of reductions and broadcasts.
 constexpr Bytes kReservedSharedMemory{8U << 10U};
 
@@ -76,7 +76,7 @@ void place_storage(Lowering& lowering, const ir::Stmt& declaration, Team team, i
         "size as an argument.");
   }
   const int teams = lowering.layout.threads / team.size;
-  const std::int64_t alignment = std::max<std::int64_t>(kAlignment, declare.alignment);
+  const std::int64_t alignment = std::max<std::int64_t>(kWidestAccess, declare.alignment);
   const Expr each = (at_least_one(declare.bytes) + (alignment - 1)) / alignment * alignment;
   const Bytes in_gang(ir::as_integer(each).value_or(0) * teams);
   Expr start = team.size > 1 && fixed ? reserve_shared(lowering, in_gang) : Expr();

@@ -9,12 +9,11 @@
 #include "frontend/fortran/layout.h"
 #include "frontend/fortran/nesting.h"
 #include "frontend/fortran/problems.h"
+#include "support/text.h"
 
 namespace acctune::frontend::fortran {
 
 using directive::Kind;
-
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 std::string normalised(std::string_view text) {
   std::string made;

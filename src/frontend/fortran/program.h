@@ -139,7 +139,6 @@ class Program {
 /// Whether the clause of a declare directive keeps a variable on the device for as long as that exists.
 bool follows_allocation(directive::ClauseKind clause);
 
-bool is_name_letter(char letter);
 /// In lower case and without blanks, as names are in the tree.
 std::string normalised(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "frontend/fortran/layout.h"
+#include "support/text.h"
 
 namespace acctune::frontend::fortran {
 namespace {

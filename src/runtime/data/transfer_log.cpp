@@ -6,7 +6,7 @@
 
 #include "openacc.h"
 #include "runtime/diagnostics/trace.h"
-#include "runtime/queue/queues.h"
+#include "runtime/queue_name.h"
 
 namespace acctune::runtime {
 namespace {

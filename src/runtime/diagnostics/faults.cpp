@@ -12,6 +12,7 @@
 
 #include "runtime/environment.h"
 #include "runtime/queue/queues.h"
+#include "runtime/queue_name.h"
 
 namespace acctune::runtime {
 namespace {

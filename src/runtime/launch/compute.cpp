@@ -4,6 +4,7 @@
 #include "runtime/diagnostics/monitor.h"
 #include "runtime/diagnostics/trace.h"
 #include "runtime/launch/binding.h"
+#include "runtime/queue_name.h"
 
 namespace acctune::runtime {
 namespace {

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include "openacc.h"
+#include "runtime/queue_name.h"
 
 namespace acctune::runtime {
 namespace {
 
-/// Programs take it for a queue number and count on from it. It is far from those that they pick themselves.
-constexpr int kInitialQueue = 1 << 30;
 thread_local int default_queue = kInitialQueue;
 
 }  // namespace
@@ -43,11 +42,6 @@ int resolve_async(int argument) {
   if (argument == acc_async_default) return kInitialQueue;
   throw UserError(fmt::format("{} is not a queue", argument),
                   "A queue is a number from 0 up, acc_async_noval, acc_async_default or acc_async_sync.");
-}
-
-std::string queue_name(int number) {
-  if (number == acc_async_sync) return "sync";
-  return number == kInitialQueue ? "async" : fmt::format("async({})", number);
 }
 
 }  // namespace acctune::runtime

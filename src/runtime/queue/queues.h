@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <string>
 
 #include "runtime/queue/queue.h"
 
@@ -38,8 +37,5 @@ void set_default_async(int argument);
 
 /// The queue that an async or wait argument stands for. Throws UserError if it is no valid argument.
 int resolve_async(int argument);
-
-/// Such as "async(2)", or "async" for the initial default queue.
-std::string queue_name(int number);
 
 }  // namespace acctune::runtime

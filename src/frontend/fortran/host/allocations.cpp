@@ -6,6 +6,7 @@
 
 #include "frontend/fortran/items.h"
 #include "frontend/fortran/layout.h"
+#include "support/text.h"
 
 namespace acctune::frontend::fortran {
 namespace {

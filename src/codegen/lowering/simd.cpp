@@ -11,9 +11,9 @@ bool keeps_order_under_simd(const Lowering& lowering, int loop) {
     if (access.loop != loop) continue;
     const Place place = places.of(access.address, access.type);
     for (const auto& [store, written] : stores) {
-      const bool is_plainly_same =
-          store->address == access.address && store->root == access.root && store->offset == access.offset;
-      if (places.may_overlap(written, place) && !(is_plainly_same && store->type == access.type)) return false;
+      const bool is_plainly_same = store->address == access.address && store->root == access.root &&
+                                   store->offset == access.offset && store->type == access.type;
+      if (places.may_overlap(written, place) && !is_plainly_same) return false;
     }
     if (access.writes) stores.emplace_back(&access, place);
   }

@@ -4,6 +4,7 @@
 #include "codegen/generate.h"
 #include "codegen/outlined.h"
 #include "codegen/scheduling.h"
+#include "common/occurrences.h"
 
 namespace acctune::test {
 namespace {
@@ -33,12 +34,6 @@ class Scheduled {
  public:
   codegen::Situation situation;
 };
-
-int count(const std::string& text, const std::string& word) {
-  int found = 0;
-  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
-  return found;
-}
 
 int loop_with_lanes(const Scheduled& kernel) {
   for (const ir::Nest& nest : codegen::default_schedule(kernel.situation).nests) {
@@ -78,9 +73,9 @@ TEST(Text, TellsTheCompilerOfAlignmentAndOfARegisterCap) {
   Scheduled copy(std::string("#pragma acc parallel loop collapse(2)\n") + kNest + "a[i][j] = b[i][j];");
   const std::string schedule = "0 gang, 1 gang vector(128) work(4) width(4); resident(8); fold";
   EXPECT_THAT(copy.cuda(schedule), HasSubstr("__launch_bounds__(128, 8)"));
-  EXPECT_EQ(count(copy.cuda(schedule), "aligned("), 0);
+  EXPECT_EQ(occurrences(copy.cuda(schedule), "aligned("), 0);
   copy.situation.facts.aligned = {0, 1};
-  EXPECT_EQ(count(copy.cuda(schedule), "aligned("), 2);
+  EXPECT_EQ(occurrences(copy.cuda(schedule), "aligned("), 2);
 }
 
 TEST(DefaultSchedule, ObeysClauses) {
@@ -109,10 +104,10 @@ TEST(Legality, RefusesWhatCouldChangeTheResultOrCannotRun) {
 TEST(Barriers, StandOnlyWhereLanesShareData) {
   const auto barriers = [](const std::string& second) {
     const std::string lanes = "#pragma acc loop vector\nfor (int j = 0; j < N; j++) ";
-    return count(Scheduled("#pragma acc parallel loop gang\nfor (int i = 0; i < N; i++) {\n" + lanes +
-                           "a[i][j] = j;\n" + lanes + second + "\n}")
-                     .cuda("0 gang; 1 vector(128); 2 vector(128)"),
-                 "acc::sync");
+    return occurrences(Scheduled("#pragma acc parallel loop gang\nfor (int i = 0; i < N; i++) {\n" + lanes +
+                                 "a[i][j] = j;\n" + lanes + second + "\n}")
+                           .cuda("0 gang; 1 vector(128); 2 vector(128)"),
+                       "acc::sync");
   };
   EXPECT_EQ(barriers("b[i][j] = a[i][N - 1 - j];"), 1);
   EXPECT_EQ(barriers("b[i][j] = j;"), 0);
@@ -142,8 +137,8 @@ TEST(March, LoadsOnlyTheLeadingPointAfterTheFirstStep) {
   const Scheduled kernel(std::string("#pragma acc parallel loop\n") + kNest +
                          "a[i][j] = x[i * N + j] + x[(i + 1) * N + j] + x[(i + 2) * N + j];");
   const std::string text = kernel.cuda("0 gang work(16) march, 1 gang vector(64)");
-  EXPECT_EQ(count(text, "if (i_step == 0)"), 2);
-  EXPECT_EQ(count(text, "x["), 3);
+  EXPECT_EQ(occurrences(text, "if (i_step == 0)"), 2);
+  EXPECT_EQ(occurrences(text, "x["), 3);
   EXPECT_THAT(kernel.why_illegal("0 gang vector(2) march, 1 gang"), Optional(HasSubstr("can march")));
 }
 
@@ -171,7 +166,7 @@ TEST(Stage, CopiesOnlyWhatIsReadAcrossTheLanes) {
   const auto slabs = [](const std::string& statement) {
     const std::string text = Scheduled(std::string("#pragma acc parallel loop\n") + kNest + statement)
                                  .cuda("0 gang worker(8) work(4) stage(1), 1 gang vector(32)");
-    return count(text, "acc::shared<0, 4224>") > 0 ? 1 + count(text, "acc::shared<1") : 0;
+    return occurrences(text, "acc::shared<0, 4224>") > 0 ? 1 + occurrences(text, "acc::shared<1") : 0;
   };
   EXPECT_EQ(slabs("{ const int from = j * N + i; a[i][j] = x[from] + b[i][j]; }"), 1);
   EXPECT_EQ(slabs("a[i][j] = b[i][j];"), 0);
@@ -196,7 +191,7 @@ TEST(Preload, PassesOnlyTheStoresThatMiss) {
             "for (int i = 1; i < 9; i++) {\nint j = n / 2, k = i % 3;\n" +
             statements + "}")
             .cuda("0 gang vector(64); preload(2)");
-    return count(text.substr(0, text.find("] = ")), "= v[");
+    return occurrences(text.substr(0, text.find("] = ")), "= v[");
   };
   EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; v[2][j][i] = v[0][j][i + 1] + v[1][j - 1][i];"), 2);
   EXPECT_EQ(loads_before_the_stores("v[0][j][i] = 1; j++; v[2][j][i] = v[0][j][i];"), 1);
@@ -209,7 +204,7 @@ TEST(Preload, TakesNoLookalikeForTheSameElement) {
     const std::string text =
         Scheduled("#pragma acc parallel loop\nfor (unsigned i = 1; i < N; i++) {\nb[i][0] = 0;\n" + statements + "}")
             .cuda("0 gang vector(64); preload(32)");
-    return count(text, "x[") == 2;
+    return occurrences(text, "x[") == 2;
   };
   EXPECT_FALSE(has_two_loads("unsigned long h = a[i][0]; b[i][1] = x[h % 7]; b[i][2] = x[h % 7];"));
   EXPECT_TRUE(

@@ -74,10 +74,4 @@ inline ::testing::AssertionResult succeeded(const Outcome& outcome) {
                                        << outcome.output << outcome.errors;
 }
 
-inline int occurrences(const std::string& text, std::string_view part) {
-  int count = 0;
-  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 }  // namespace acctune::test

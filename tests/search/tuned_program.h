@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include "common/occurrences.h"
 #include "common/workspace.h"
 #include "database/database.h"
 #include "report/render.h"

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "common/occurrences.h"
 #include "common/workspace.h"
 
 namespace acctune::test {

@@ -133,11 +133,16 @@ void acctune_wait(struct acctune_site* site, const struct acctune_order* order);
 int acctune_compute(struct acctune_site* site, int region, const struct acctune_item* items, int count,
                     const struct acctune_argument* arguments, const struct acctune_order* order);
 
-/* Calls `run`, which is acctune_compute or acctune_offload. The host compiler takes far less time over one call than
-   over the stores that would fill the arrays. After `argument_count` come the fields of each item up to its rank, each
-   item followed by the fields of its dimensions, and then those of each argument. */
+/* Calls `run`, which is acctune_compute or acctune_offload. The host compiler takes far less time over a short call
+   than over the stores that would fill the arrays.
+   `layout` is words, each followed by a space. The first is the number of longs that follow it as arguments. The others
+   are fields: the region, the order, the number of items, the number of arguments, those of each item up to its rank,
+   each item followed by those of its dimensions, and then those of each argument. A field is a number in decimal, #k
+   for the kth long, from 0, &k for the address of that long, or ' and a string with its null. */
 typedef int acctune_runner(struct acctune_site*, int, const struct acctune_item*, int, const struct acctune_argument*,
                            const struct acctune_order*);
+int acctune_launch_by_layout(acctune_runner* run, struct acctune_site* site, const char* layout, ...);
+/* The same, with each field as an argument of its own type. Objects compiled by earlier releases call it. */
 int acctune_launch(acctune_runner* run, struct acctune_site* site, int region, const struct acctune_order* order,
                    int item_count, int argument_count, ...);
 

@@ -63,13 +63,6 @@ typedef const volatile char* __attribute__((__may_alias__)) acctune_any_pointer;
   ((dimension).lower = (long)(lower_), (dimension).length = (long)(length_), (dimension).stride = (long)(stride_), \
    (dimension).indirect = (indirect_))
 
-/* For acctune_launch, which takes each field in its own type. */
-#define ACCTUNE_PASS_ITEM(action, flags, name, base, pointer, bytes, rank) \
-  (int)(action), (int)(flags), name, (const volatile void*)(base), (const volatile void*)(pointer), (long)(bytes), rank
-#define ACCTUNE_PASS_DIMENSION(lower, length, stride, indirect) (long)(lower), (long)(length), (long)(stride), indirect
-#define ACCTUNE_PASS_ARGUMENT(address, item, inside, must_be_present) \
-  (const volatile void*)(address), item, (const volatile void*)(inside), must_be_present
-
 /* From an item's base to its first element, or to its first row pointer. */
 static __inline__ long acctune_first_byte(const struct acctune_item* item) {
   long offset = 0;

@@ -138,6 +138,11 @@ bool VariableUses::escapes(const DataPath& path) const {
   return std::ranges::any_of(clause_entries_, is_mapped) || has_aliases(path);
 }
 
+bool VariableUses::may_be_attached(const DataPath& path) const {
+  const auto is_named_whole = [&](const auto& entry) { return entry.second->path == path && entry.second->is_whole(); };
+  return std::ranges::any_of(clause_entries_, is_named_whole) || has_aliases(path);
+}
+
 /// Overwrite or Read, whichever the block does first to the variable, or None.
 VariableUses::Use VariableUses::first_use(const CFGBlock& block, const DataPath& path) const {
   for (const CFGElement& element : block) {

@@ -33,6 +33,8 @@ class VariableUses {
   bool has_aliases(const DataPath& path) const;
   /// Whether it has aliases or may have a copy on the device.
   bool escapes(const DataPath& path) const;
+  /// Whether the pointer itself, as against its target, may have a copy on the device.
+  bool may_be_attached(const DataPath& path) const;
 
   /// Whether some path from the construct's end reads the scalar by name before assigning it.
   /// With `on_host`, reads in compute constructs do not count.

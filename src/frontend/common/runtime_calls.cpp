@@ -1,9 +1,8 @@
 #include "frontend/common/runtime_calls.h"
 
-#include <algorithm>
-
 #include <fmt/ranges.h>
 
+#include "frontend/common/launch_layout.h"
 #include "ir/serialise.h"
 
 namespace acctune::frontend {
@@ -26,18 +25,23 @@ std::string byte_array(std::string_view name, std::string_view bytes) {
 }
 
 /// The fields of an acctune_item, up to its rank.
-std::string fields_of(const HostItem& item) {
+std::vector<std::string> fields_of(const HostItem& item) {
   const std::string flags = item.flags.empty() ? "0" : fmt::format("ACCTUNE_{}", fmt::join(item.flags, " | ACCTUNE_"));
-  return fmt::format("ACCTUNE_{}, {}, {}, {}, {}, {}, {}", item.action, flags, string_literal(item.name), item.base,
-                     item.pointer, item.element_bytes, item.dimensions.size());
+  return {"ACCTUNE_" + item.action,
+          flags,
+          string_literal(item.name),
+          item.base,
+          item.pointer,
+          item.element_bytes,
+          std::to_string(item.dimensions.size())};
 }
 
 /// The fields of each acctune_dimension that the item points to.
-std::vector<std::string> dimensions_of(const HostItem& item) {
-  std::vector<std::string> texts;
+std::vector<std::vector<std::string>> dimensions_of(const HostItem& item) {
+  std::vector<std::vector<std::string>> texts;
   for (const std::vector<HostDimension>* list : {&item.dimensions, &item.bounds}) {
     for (const auto& [lower, length, stride, is_indirect] : *list)
-      texts.push_back(fmt::format("{}, {}, {}, {:d}", lower, length, stride, is_indirect));
+      texts.push_back({lower, length, stride, is_indirect ? "1" : "0"});
   }
   return texts;
 }
@@ -68,9 +72,9 @@ class Block {
     for (size_t index = 0; index < items.size(); ++index) {
       const HostItem& item = items[index];
       const std::string first = item.dimensions.empty() ? kNull : fmt::format("&{}[{}]", name("dimensions"), used);
-      for (const std::string& dimension : dimensions_of(item))
-        add(fmt::format("ACCTUNE_DIMENSION({}[{}], {})", name("dimensions"), used++, dimension));
-      add(fmt::format("ACCTUNE_ITEM({}[{}], {}, {})", name("items"), index, fields_of(item), first));
+      for (const std::vector<std::string>& dimension : dimensions_of(item))
+        add(fmt::format("ACCTUNE_DIMENSION({}[{}], {})", name("dimensions"), used++, fmt::join(dimension, ", ")));
+      add(fmt::format("ACCTUNE_ITEM({}[{}], {}, {})", name("items"), index, fmt::join(fields_of(item), ", "), first));
     }
     return fmt::format("{}, {}", items.empty() ? kNull : name("items"), items.size());
   }
@@ -148,26 +152,23 @@ std::string begin_data(const DirectiveCall& call, const std::vector<HostItem>& i
 std::string launch_region(const DirectiveCall& call, const HostLaunch& launch, const std::string& site,
                           std::string_view function) {
   Block block(call);
-  std::string fields;
+  LaunchLayout layout;
+  layout.add({std::to_string(launch.region), block.order(), std::to_string(launch.items.size()),
+              std::to_string(launch.arguments.size())});
   for (const HostItem& item : launch.items) {
-    fields += fmt::format(",\n        ACCTUNE_PASS_ITEM({})", fields_of(item));
-    for (const std::string& dimension : dimensions_of(item))
-      fields += fmt::format(",\n        ACCTUNE_PASS_DIMENSION({})", dimension);
+    layout.add(fields_of(item));
+    for (const std::vector<std::string>& dimension : dimensions_of(item)) layout.add(dimension);
   }
-  const std::string numbers =
-      block.array("long", "numbers", std::ranges::count_if(launch.arguments, &HostArgument::is_computed));
-  size_t computed = 0;
   for (const HostArgument& argument : launch.arguments) {
-    std::string address = argument.address;
     if (argument.is_computed) {
-      block.add(fmt::format("{}[{}] = {}", numbers, computed, address));
-      address = fmt::format("&{}[{}]", numbers, computed++);
+      layout.add_address_of(argument.address);
+    } else {
+      layout.add({argument.address});
     }
-    fields += fmt::format(",\n        ACCTUNE_PASS_ARGUMENT({}, {}, {}, {:d})", address, argument.item, argument.inside,
-                          argument.must_be_present);
+    layout.add({std::to_string(argument.item), argument.inside, argument.must_be_present ? "1" : "0"});
   }
-  block.add(fmt::format("{} = acctune_launch({}, {}, {}, {}, {}, {}{})", block.name("done"), function, site,
-                        launch.region, block.order(), launch.items.size(), launch.arguments.size(), fields));
+  block.add(fmt::format("{} = acctune_launch_by_layout({}, {},\n        {})", block.name("done"), function, site,
+                        layout.arguments()));
   return block.text();
 }
 

@@ -91,6 +91,12 @@ RegionInputs::RegionInputs(Lowering& lowering, const Construct& construct)
       functions_(lowering.functions),
       construct_(construct) {
   launch.items = host_items(program_, construct);
+  // The host compiler takes longer over a function whose pointers have their addresses taken.
+  for (const Item& item : construct.items) {
+    const int index = own_item(&item);
+    if (index < 0 || launch.items[index].is_row || launch.items[index].dimensions.empty()) continue;
+    if (item.path && !uses_.may_be_attached(*item.path)) launch.items[index].pointer = kNull;
+  }
   for_each_node(construct.marker, [&](const Stmt* node) {
     if (const auto* declarations = dyn_cast<DeclStmt>(node))
       declared_inside_.insert(declarations->decl_begin(), declarations->decl_end());
@@ -309,7 +315,13 @@ Place RegionInputs::first_private(const ir::Variable& variable, const DataPath& 
       (uses_.escapes(path) || uses_.is_read_after(construct_, path)))
     launch.saved.push_back(
         implicit_item("FIRSTPRIVATE", variable.name, address_text(object), fmt::format("sizeof({})", object)));
-  return builder_.adopt(pass(variable, Passing::Value, {address_text(object)}), path);
+  // Taking its address would keep it out of the host's registers. Only an integer that is never assigned is sure to
+  // have a value to read, and in a template it may be no integer in another instance.
+  const bool is_by_value = ir::is_integer(variable.type) && mention->getType()->isIntegerType() &&
+                           construct_.function->getTemplateInstantiationPattern() == nullptr && !uses_.escapes(path) &&
+                           !uses_.assigns(construct_.function->getBody(), path);
+  const HostArgument argument{.address = is_by_value ? object : address_text(object), .is_computed = is_by_value};
+  return builder_.adopt(pass(variable, Passing::Value, argument), path);
 }
 
 Place RegionInputs::shared_scalar(const ir::Variable& variable, const DataPath& path, const Expr* mention) {
@@ -335,7 +347,9 @@ Place RegionInputs::shared_scalar(const ir::Variable& variable, const DataPath& 
   if (item < 0)
     item = imply(implicit_item("COPY", variable.name, address_text(object), fmt::format("sizeof({})", object)),
                  !is_changed || !live_after);
-  if (launch.items[item].source == nullptr || !uses_.has_aliases(path)) launch.items[item].flags.emplace_back("SCALAR");
+  // A pointer needs a real copy on the device, for a section of the same construct to attach.
+  const bool is_reached_by_name = !uses_.has_aliases(path) && variable.type != ir::Type::Pointer;
+  if (launch.items[item].source == nullptr || is_reached_by_name) launch.items[item].flags.emplace_back("SCALAR");
   if (clause != nullptr && clause->construct != &construct_)
     std::erase_if(notes, [&](const Diagnostic& note) { return note.message.ends_with('(' + variable.name + ')'); });
   return Place::in(pass(variable, Passing::SharedScalar, {address_text(object), item}, live_after), path);

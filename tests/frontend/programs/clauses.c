@@ -132,12 +132,32 @@ static void rows(int height, int width, double (*table)[width]) {
     for (int c = 0; c < width; c++) table[r][c] = r * 100 + c;
 }
 
+static void integers(signed char small, unsigned large, long wide, register int last) {
+  double out[N] = {0};
+#pragma acc parallel loop copy(out[010:0x10])
+  for (int i = 8; i < last; i++) out[i] = small + (double)large + wide * i;
+  show("integers", out);
+}
+
+/* The device reads each pointer's own copy, which the construct's section must attach. */
+static void attached_locals(void) {
+  double first[N] = {0}, second[N] = {0}, *aliased = first, *named = second, **alias = &aliased;
+#pragma acc parallel loop copyin(alias[0:1]) copy(aliased[0:N])
+  for (int i = 0; i < N; i++) alias[0][i] = i;
+  show("aliased", first);
+#pragma acc serial copyin(named) copy(named[0:N])
+  for (int i = 0; i < N; i++) *named++ = 2 * i;
+  show("named", second);
+}
+
 int main(void) {
   double table[5][8];
   private_data(5);
   reductions();
   atomics();
   shapes(N);
+  integers(-3, 4000000000u, -5000000000, 24);
+  attached_locals();
   rows(5, 8, table);
   show("rows", table[0]);
   return 0;

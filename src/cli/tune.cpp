@@ -71,8 +71,7 @@ void remove_old_candidates(const fs::path& folder) {
 }
 
 /// Throws UserError if writing the results would replace or remove a source.
-void require_sources_apart(const TunedSources& sources, const fs::path& out) {
-  const report::Rewrite unchanged = sources.rewrite({}, {});
+void require_sources_apart(const report::Rewrite& unchanged, const fs::path& out) {
   report::places_of_copies(unchanged, out / "tuned");
   std::error_code absent;
   const fs::path candidates = fs::canonical(out / "candidates", absent);
@@ -84,8 +83,7 @@ void require_sources_apart(const TunedSources& sources, const fs::path& out) {
 }
 
 /// Throws UserError if no source could be replaced. Only the search shows which of them need be.
-void require_a_writable_source(const TunedSources& sources) {
-  const report::Rewrite unchanged = sources.rewrite({}, {});
+void require_a_writable_source(const report::Rewrite& unchanged) {
   for (const report::RewrittenFile& file : unchanged.files | std::views::reverse) {
     try {
       require_writable(file.source.absolute_path);
@@ -154,7 +152,7 @@ class TuneCommand {
     fmt::print(stderr, "The program will be run several times in this folder, so it must be safe to repeat.\n");
     if (sources_.can_build()) {
       sources_.meet({});  // Headers are known only once the program has run.
-      require_sources_apart(sources_, options_.out);
+      require_sources_apart(sources_.rewrite({}, {}), options_.out);
       job_.executable = sources_.build_original();
       job_.build_time = job_.settings.budget - deadline_.left();
     }
@@ -200,8 +198,9 @@ class TuneCommand {
           "The rewritten sources were not built: the times for directives are of their schedules, run from a "
           "database, and leave out any data directives of the patch.");
     }
-    require_sources_apart(sources_, options_.out);
-    if (options_.write) require_a_writable_source(sources_);
+    const report::Rewrite unchanged = sources_.rewrite({}, {});
+    require_sources_apart(unchanged, options_.out);
+    if (options_.write) require_a_writable_source(unchanged);
     if (!sources_.can_build()) return {};
     return [this](std::span<const ir::DirectiveEdits> edits, std::span<const ir::StatementEdit> placement) {
       return sources_.build_rewritten(edits, placement);

@@ -66,8 +66,7 @@ VariableUses::Use VariableUses::classify_in(const Stmt* parent, const Expr* chil
   if (const auto* operation = dyn_cast<UnaryOperator>(parent))
     return operation->isIncrementDecrementOp() ? Use::Update : Use::Escape;
   if (isa<UnaryExprOrTypeTraitExpr>(parent)) return Use::None;
-  // A function that takes a constant reference, as std::max does, is taken not to keep it.
-  if (isa<CallExpr>(parent) && child->getType().isConstQualified()) return Use::Read;
+  if (isa<CallExpr>(parent) && child->getType().isConstQualified()) return Use::Lend;
   return isa<LambdaExpr>(parent) || child->getType().isConstQualified() ? Use::Observe : Use::Escape;
 }
 
@@ -113,7 +112,7 @@ bool VariableUses::only_counts_with(const Stmt* scope, const DataPath& path) con
   bool counts = false;
   for (const Expr* mention : mentions(scope, path)) {
     const Use use = classify(mention);
-    if (use == Use::None || use == Use::Read || use == Use::Observe) continue;
+    if (llvm::is_contained({Use::None, Use::Read, Use::Lend, Use::Observe}, use)) continue;
     const Stmt* part = mention;
     while (isa_and_nonnull<Expr>(parents_.getParent(part))) part = parents_.getParent(part);
     const auto* loop = dyn_cast_or_null<ForStmt>(parents_.getParent(part));
@@ -124,6 +123,7 @@ bool VariableUses::only_counts_with(const Stmt* scope, const DataPath& path) con
 }
 
 bool VariableUses::has_aliases(const DataPath& path) const {
+  // A function that takes a constant reference, as std::max does, is taken not to keep it.
   const VarDecl* variable = path.variable();
   return variable == nullptr || !variable->hasLocalStorage() || variable->getType()->isReferenceType() ||
          variable->getParentFunctionOrMethod() != function_ || variable->isInitCapture() ||
@@ -140,7 +140,13 @@ bool VariableUses::escapes(const DataPath& path) const {
 
 bool VariableUses::may_be_attached(const DataPath& path) const {
   const auto is_named_whole = [&](const auto& entry) { return entry.second->path == path && entry.second->is_whole(); };
-  return std::ranges::any_of(clause_entries_, is_named_whole) || has_aliases(path);
+  return std::ranges::any_of(clause_entries_, is_named_whole) || has_aliases(path) ||
+         has_use(function_->getBody(), path, {Use::Lend});
+}
+
+bool VariableUses::keeps_its_first_value(const DataPath& path) const {
+  return !escapes(path) && (isa<ParmVarDecl>(path.variable()) || path.variable()->hasInit()) &&
+         !assigns(function_->getBody(), path);
 }
 
 /// Overwrite or Read, whichever the block does first to the variable, or None.

@@ -33,6 +33,8 @@ class VariableUses {
   bool has_aliases(const DataPath& path) const;
   /// Whether it has aliases or may have a copy on the device.
   bool escapes(const DataPath& path) const;
+  /// Whether the scalar is a local that has a value from its declaration on, and never another.
+  bool keeps_its_first_value(const DataPath& path) const;
   /// Whether the pointer itself, as against its target, may have a copy on the device.
   bool may_be_attached(const DataPath& path) const;
 
@@ -46,6 +48,7 @@ class VariableUses {
   enum class Use : std::uint8_t {
     None,
     Read,
+    Lend,  ///< A function gets it by constant reference.
     Overwrite,
     Update,
     Observe,  ///< Its address is kept, but not for a change that its name would not show.

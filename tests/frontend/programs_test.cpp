@@ -105,6 +105,23 @@ int main() {
   EXPECT_EQ(output_on(workspace, "multicore"), "12 0\n");
 }
 
+TEST(HostRewrite, ReadsNoVariableThatMayHaveNoValue) {
+  const Workspace workspace;
+  workspace.write("main.c", R"(#include <stdio.h>
+int main(int count, char **words) {
+  int scale, a[2] = {0};
+#ifdef SCALED
+  scale = 3;
+#endif
+  const int is_scaled = 0;
+#pragma acc parallel loop copy(a)
+  for (int i = 0; i < 2; i++) a[i] = is_scaled ? scale : count;
+  printf("%d %s", a[1], words[0]);
+})");
+  build(workspace, {"cc", "main.c"});
+  EXPECT_EQ(output_on(workspace, "multicore"), "1 ./program");
+}
+
 TEST(HostRewrite, ARegionOnTheHostKeepsItsPrivateDataToItself) {
   const Workspace workspace;
   workspace.write("main.c", R"(#include <openacc.h>

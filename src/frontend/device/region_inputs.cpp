@@ -315,11 +315,11 @@ Place RegionInputs::first_private(const ir::Variable& variable, const DataPath& 
       (uses_.escapes(path) || uses_.is_read_after(construct_, path)))
     launch.saved.push_back(
         implicit_item("FIRSTPRIVATE", variable.name, address_text(object), fmt::format("sizeof({})", object)));
-  // Taking its address would keep it out of the host's registers. Only an integer that is never assigned is sure to
-  // have a value to read, and in a template it may be no integer in another instance.
+  // Taking its address would keep it out of the host's registers, but reading it must draw no warning, and in a
+  // template it may be no integer in another instance.
   const bool is_by_value = ir::is_integer(variable.type) && mention->getType()->isIntegerType() &&
-                           construct_.function->getTemplateInstantiationPattern() == nullptr && !uses_.escapes(path) &&
-                           !uses_.assigns(construct_.function->getBody(), path);
+                           construct_.function->getTemplateInstantiationPattern() == nullptr &&
+                           uses_.keeps_its_first_value(path);
   const HostArgument argument{.address = is_by_value ? object : address_text(object), .is_computed = is_by_value};
   return builder_.adopt(pass(variable, Passing::Value, argument), path);
 }

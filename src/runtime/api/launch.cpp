@@ -27,6 +27,8 @@ struct FieldsByLayout {
   std::pmr::vector<long> values;
 
   long digits() {
+    // Most words are one digit, and this is paid at every launch.
+    if (words[1] == ' ') return *std::exchange(words, words + 2) - '0';
     const char* space = std::strchr(words, ' ');
     long number = 0;
     std::from_chars(std::exchange(words, space + 1), space, number);

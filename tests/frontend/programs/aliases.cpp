@@ -1,5 +1,6 @@
 // Scalars that a region reaches both by name and in another way.
 #include <cstdio>
+#include <memory>
 
 struct Totals {
   int count;
@@ -52,4 +53,11 @@ int main() {
     seen[0] = totals.sum;
   }
   std::printf("%d %g\n", seen[0], totals.sum);
+
+  // Only a function that takes a constant reference has seen where `first` lies.
+  int* const first = seen;
+  int* const* slot = std::addressof(first);
+#pragma acc serial copyin(slot[0 : 1]) copy(first[0 : 2])
+  slot[0][1] = 11;
+  show();
 }

@@ -67,6 +67,8 @@ TEST(CudaDeclarations, HaveTheConstantsOfTheHeaders) {
       {kFunctionLocalBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES},
       {kFunctionRegisters, CU_FUNC_ATTRIBUTE_NUM_REGS},
       {kStackSizeLimit, CU_LIMIT_STACK_SIZE},
+      {kStreamNonBlocking, CU_STREAM_NON_BLOCKING},
+      {kLeastGranularity, CU_MEM_ALLOC_GRANULARITY_MINIMUM},
       {kPointerMemoryType, CU_POINTER_ATTRIBUTE_MEMORY_TYPE},
       {kHostMemory, CU_MEMORYTYPE_HOST},
       {kDeviceMemory, CU_MEMORYTYPE_DEVICE},

@@ -99,14 +99,20 @@ TEST(Graphs, FollowAnAdoptedStreamAndNeverCaptureIt) {
   const auto device = open_device(DeviceKind::Nvidia, 0);
   const auto stream = device->make_stream();
   const Buffer buffer(*device, Bytes(1));
-  const auto graph = stream->capture([&] { stream->fill(buffer.address(), 7, buffer.size()); });
-  stream->adopt(nullptr);
-  graph->launch();
-  std::byte value{};
-  stream->download(&value, buffer.address(), buffer.size());
-  stream->synchronise();
-  EXPECT_EQ(value, std::byte{7});
-  EXPECT_EQ(stream->capture([] {}), nullptr);
+  const auto filling = [&](std::uint8_t value) {
+    return stream->capture([&](Stream& recorder) { recorder.fill(buffer.address(), value, buffer.size()); });
+  };
+  const auto result_of = [&](const Graph& graph) {
+    graph.launch();
+    std::uint8_t value = 0;
+    stream->download(&value, buffer.address(), buffer.size());
+    stream->synchronise();
+    return value;
+  };
+  const auto earlier = filling(7);
+  stream->adopt(nullptr);  // The null stream, which cannot be captured.
+  EXPECT_EQ(result_of(*earlier), 7);
+  EXPECT_EQ(result_of(*filling(9)), 9);
 }
 
 TEST(Devices, NameTheOneThatIsMissing) {

@@ -5,7 +5,8 @@ using namespace stand_in;
 
 Result cuStreamBeginCapture_v2(Handle stream, int) {
   return with_stream(stream, [](Stream& captured) {
-    if (captured.capture) return kInvalidValue;
+    // The driver allows a blocking stream too, but then fails other threads' calls on the null stream.
+    if (captured.capture || captured.is_blocking) return kInvalidValue;
     captured.capture = std::make_unique<Graph>();
     return kSuccess;
   });

@@ -46,6 +46,7 @@ struct Stream {
   std::uint64_t submitted = 0;
   std::uint64_t done = 0;
   std::unique_ptr<Graph> capture;  ///< While it is set, it gets the work instead.
+  bool is_blocking = true;
 };
 
 /// A context is a pointer to this.

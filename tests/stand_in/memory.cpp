@@ -134,6 +134,11 @@ Result cuMemAddressFree(Address address, size_t bytes) {
   return ::munmap(bytes_at(address), bytes) == 0 ? kSuccess : kInvalidValue;
 }
 
+Result cuMemGetAllocationGranularity(size_t* bytes, const AllocationProperties*, int) {
+  *bytes = kGranule;
+  return kSuccess;
+}
+
 Result cuMemCreate(std::uint64_t* handle, size_t bytes, const AllocationProperties*, std::uint64_t) {
   return with_gpu([&](const Gpu& gpu) {
     if (bytes == 0 || bytes % kGranule != 0) return kInvalidValue;

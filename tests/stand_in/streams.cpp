@@ -26,9 +26,10 @@ Result poll(Stream* stream, bool is_ready) {
 
 }  // namespace
 
-Result cuStreamCreate(Handle* stream, unsigned) {
+Result cuStreamCreate(Handle* stream, unsigned flags) {
   return with_gpu([&](Gpu& gpu) {
     *stream = &gpu.streams.emplace_back(gpu);
+    gpu.streams.back().is_blocking = flags != kStreamNonBlocking;
     return kSuccess;
   });
 }

@@ -51,6 +51,12 @@ class CudaProgram final : public Program {
 class FixedRange {
  public:
   explicit FixedRange(const CudaContext& context) : api_(context) {
+    size_t granule = 0;
+    check(api_->cuMemGetAllocationGranularity(&granule, &properties_, cuda::kLeastGranularity), "describe the GPU");
+    if (kFixedAddressGranule.count() % granule != 0) {
+      throw UserError(fmt::format("cannot tune on this GPU: it maps memory in units of {} bytes, and captures need {}",
+                                  granule, kFixedAddressGranule.count()));
+    }
     DeviceAddress reserved = 0;
     check(api_->cuMemAddressReserve(&reserved, kFixedAddressRange.count(), 0, kFixedAddresses, 0),
           "reserve GPU addresses");
@@ -63,17 +69,15 @@ class FixedRange {
   ~FixedRange() { api_->cuMemAddressFree(kFixedAddresses, kFixedAddressRange.count()); }
 
   bool map(DeviceAddress address, size_t size) {
-    const cuda::Location location{.id = api_.device()};
-    const cuda::AllocationProperties properties{.location = location};
     std::uint64_t memory = 0;
-    const cuda::Result created = api_->cuMemCreate(&memory, size, &properties, 0);
+    const cuda::Result created = api_->cuMemCreate(&memory, size, &properties_, 0);
     if (created == cuda::kOutOfMemory) return false;
     check(created, "allocate GPU memory");
     const cuda::Result mapped = api_->cuMemMap(address, size, 0, memory, 0);
     api_->cuMemRelease(memory);  // The mapping keeps it.
     check(mapped, "map GPU memory");
     sizes_[address] = size;
-    const cuda::Access access{.location = location};
+    const cuda::Access access{.location = properties_.location};
     check(api_->cuMemSetAccess(address, size, &access, 1), "map GPU memory");
     return true;
   }
@@ -86,6 +90,7 @@ class FixedRange {
 
  private:
   const CudaContext& api_;
+  cuda::AllocationProperties properties_{.location = {.id = api_.device()}};
   std::map<DeviceAddress, size_t> sizes_;
 };
 

@@ -48,6 +48,8 @@ constexpr int kFunctionLocalBytes = 3;
 constexpr int kFunctionRegisters = 4;
 
 constexpr int kStackSizeLimit = 0;
+constexpr int kStreamNonBlocking = 1;
+constexpr int kLeastGranularity = 0;
 
 constexpr int kPointerMemoryType = 2;
 constexpr int kHostMemory = 1;
@@ -121,6 +123,7 @@ struct Access {
   X(cuMemFreeHost, void*)                                                                                          \
   X(cuMemAddressReserve, Address*, size_t, size_t, Address, std::uint64_t)                                         \
   X(cuMemAddressFree, Address, size_t)                                                                             \
+  X(cuMemGetAllocationGranularity, size_t*, const AllocationProperties*, int) \
   X(cuMemCreate, std::uint64_t*, size_t, const AllocationProperties*, std::uint64_t)                               \
   X(cuMemRelease, std::uint64_t)                                                                                   \
   X(cuMemMap, Address, size_t, size_t, std::uint64_t, std::uint64_t)                                               \

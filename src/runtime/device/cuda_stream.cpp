@@ -43,12 +43,13 @@ class CudaEvent final : public Event {
 
 class CudaGraph final : public Graph {
  public:
-  CudaGraph(const CudaContext& context, const cuda::Handle& stream, const std::function<void()>& add)
+  CudaGraph(const CudaContext& context, const cuda::Handle& stream, Stream& recorder,
+            const std::function<void(Stream&)>& add)
       : api_(context), stream_(stream) {
     CudaHandle graph{api_, &cuda::Driver::cuGraphDestroy};
-    check(api_->cuStreamBeginCapture_v2(stream, cuda::kCaptureThreadLocal), "begin a CUDA graph");
-    add();
-    check(api_->cuStreamEndCapture(stream, graph.out()), "end a CUDA graph");
+    check(api_->cuStreamBeginCapture_v2(recorder.native(), cuda::kCaptureThreadLocal), "begin a CUDA graph");
+    add(recorder);
+    check(api_->cuStreamEndCapture(recorder.native(), graph.out()), "end a CUDA graph");
     check(api_->cuGraphInstantiateWithFlags(ready_.out(), graph.get(), 0), "instantiate a CUDA graph");
   }
 
@@ -62,10 +63,9 @@ class CudaGraph final : public Graph {
 
 class CudaStream final : public Stream {
  public:
-  CudaStream(const CudaContext& context, std::function<Staging&()> staging)
+  CudaStream(const CudaContext& context, std::function<Staging&()> staging, unsigned flags)
       : api_(context), staging_(std::move(staging)) {
-    // With no flags it is ordered against the null stream, where a program's own cuBLAS calls go by default.
-    check(api_->cuStreamCreate(own_.out(), 0), "create a CUDA stream");
+    check(api_->cuStreamCreate(own_.out(), flags), "create a CUDA stream");
     stream_ = own_.get();
   }
 
@@ -123,10 +123,10 @@ class CudaStream final : public Stream {
           "launch a kernel");
   }
 
-  std::unique_ptr<Graph> capture(const std::function<void()>& add) override {
-    // The program's stream may be the null stream, which cannot be captured.
-    if (stream_ != own_.get()) return nullptr;
-    return std::make_unique<CudaGraph>(api_, stream_, add);
+  std::unique_ptr<Graph> capture(const std::function<void(Stream&)>& add) override {
+    // While a blocking stream is captured, any other thread's call on the null stream fails.
+    CudaStream recorder(api_, staging_, cuda::kStreamNonBlocking);
+    return std::make_unique<CudaGraph>(api_, stream_, recorder, add);
   }
 
   void record(Event& event) override { check(api_->cuEventRecord(CudaEvent::of(event), stream_), "record an event"); }
@@ -197,7 +197,8 @@ class CudaStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> make_cuda_stream(const CudaContext& context, std::function<Staging&()> staging) {
-  return std::make_unique<CudaStream>(context, std::move(staging));
+  // With no flags it is ordered against the null stream, where a program's own cuBLAS calls go by default.
+  return std::make_unique<CudaStream>(context, std::move(staging), 0);
 }
 
 std::unique_ptr<Event> make_cuda_event(const CudaContext& context, EventUse use) {

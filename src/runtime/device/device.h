@@ -106,8 +106,9 @@ class Stream {
   virtual void fill(DeviceAddress to, std::uint8_t value, Bytes bytes) = 0;
   /// `parameters` points at each of the entry's parameters, which are read before this returns.
   virtual void launch(Function function, std::int64_t gangs, int threads, void** parameters) = 0;
-  /// Keeps the launches that `add` makes, and does not run them. Null, without calling it, on a stream with no graphs.
-  virtual std::unique_ptr<Graph> capture(const std::function<void()>& /*add*/) { return nullptr; }
+  /// Keeps the launches that `add` makes on the stream it is given, to run on this one later. Null, without calling it,
+  /// on a device with no graphs.
+  virtual std::unique_ptr<Graph> capture(const std::function<void(Stream&)>& /*add*/) { return nullptr; }
 
   virtual void record(Event& event) = 0;
   /// Later work waits for where the event was last recorded.

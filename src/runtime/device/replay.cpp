@@ -35,13 +35,13 @@ void Replay::add(Function function, const codegen::KernelCode& code, std::int64_
   ++count_;
 }
 
-void Replay::launch_each() {
+void Replay::launch_each(Stream& stream) {
   for (size_t at = 0; at < held_.size(); at += kHeadWords + kParameterWords * parameters_.size()) {
     parameters_.resize(held_[at + 3]);
     for (size_t index = 0; index < parameters_.size(); ++index)
       parameters_[index] = &held_[at + kHeadWords + kParameterWords * index];
-    stream_.launch({pointer_to(held_[at])}, static_cast<std::int64_t>(held_[at + 1]), static_cast<int>(held_[at + 2]),
-                   parameters_.data());
+    stream.launch({pointer_to(held_[at])}, static_cast<std::int64_t>(held_[at + 1]), static_cast<int>(held_[at + 2]),
+                  parameters_.data());
   }
 }
 
@@ -53,13 +53,13 @@ void Replay::submit() {
       std::erase_if(graphs_, [](const auto& entry) { return entry.second == nullptr; });
     std::string key(reinterpret_cast<const char*>(held_.data()), held_.size() * sizeof(std::uint64_t));
     if (const auto known = graphs_.find(key); known != graphs_.end()) {
-      if (!known->second) known->second = stream_.capture([this] { launch_each(); });
+      if (!known->second) known->second = stream_.capture([this](Stream& recorder) { launch_each(recorder); });
       graph = known->second.get();
     } else if (graphs_.size() < kMostSequences) {
       graphs_.emplace(std::move(key), nullptr);
     }
   }
-  graph != nullptr ? graph->launch() : launch_each();
+  graph != nullptr ? graph->launch() : launch_each(stream_);
   held_.clear();
   count_ = 0;
 }

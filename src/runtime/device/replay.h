@@ -22,7 +22,7 @@ class Replay {
   /// Each launch is its function, gangs, threads and number of parameters, and then two words for each parameter.
   using Words = std::vector<std::uint64_t>;
 
-  void launch_each();
+  void launch_each(Stream& stream);
 
   Stream& stream_;
   Words held_;

@@ -16,6 +16,9 @@ using Environment = decltype(Command::environment);
 
 inline std::filesystem::path in_repository(const std::filesystem::path& path) { return ACCTUNE_SOURCE_DIR / path; }
 
+/// Tuning on a full GPU takes five minutes. CTest ends a test after ten, but without the command's output.
+constexpr std::chrono::minutes kLongestCommand{9};
+
 /// Unless it was switched off with ACCTUNE_FORTRAN.
 inline bool has_fortran() {
   return std::filesystem::exists(std::filesystem::path(ACCTUNE_PROGRAM).parent_path() /
@@ -55,7 +58,7 @@ class Workspace {
     return acctune::run({.arguments = std::move(words),
                          .environment = std::move(variables),
                          .folder = folder_.path(),
-                         .timeout = std::chrono::minutes(5)});
+                         .timeout = kLongestCommand});
   }
 
   Outcome acctune(Words words, Environment variables = {}) const {

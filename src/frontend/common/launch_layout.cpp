@@ -1,12 +1,12 @@
 #include "frontend/common/launch_layout.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include <fmt/format.h>
 
 #include "frontend/common/host_launch.h"
+#include "support/text.h"
 
 namespace acctune::frontend {
 namespace {
@@ -15,8 +15,7 @@ namespace {
 std::string unbracketed(const std::string& field) {
   if (!field.starts_with('(') || !field.ends_with(')')) return field;
   const std::string inner = field.substr(1, field.size() - 2);
-  const auto is_in_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  return std::ranges::all_of(inner, is_in_word) ? inner : field;
+  return std::ranges::all_of(inner, is_name_letter) ? inner : field;
 }
 
 /// Not "010", "0x10" or "10u", which are left to the host compiler.

@@ -94,7 +94,7 @@ RegionInputs::RegionInputs(Lowering& lowering, const Construct& construct)
   // The host compiler takes longer over a function whose pointers have their addresses taken.
   for (const Item& item : construct.items) {
     const int index = own_item(&item);
-    if (index < 0 || launch.items[index].is_row || launch.items[index].dimensions.empty()) continue;
+    if (index < 0 || launch.items[index].dimensions.empty()) continue;
     if (item.path && !uses_.may_be_attached(*item.path)) launch.items[index].pointer = kNull;
   }
   for_each_node(construct.marker, [&](const Stmt* node) {

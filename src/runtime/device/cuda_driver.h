@@ -123,7 +123,7 @@ struct Access {
   X(cuMemFreeHost, void*)                                                                                          \
   X(cuMemAddressReserve, Address*, size_t, size_t, Address, std::uint64_t)                                         \
   X(cuMemAddressFree, Address, size_t)                                                                             \
-  X(cuMemGetAllocationGranularity, size_t*, const AllocationProperties*, int) \
+  X(cuMemGetAllocationGranularity, size_t*, const AllocationProperties*, int)                                      \
   X(cuMemCreate, std::uint64_t*, size_t, const AllocationProperties*, std::uint64_t)                               \
   X(cuMemRelease, std::uint64_t)                                                                                   \
   X(cuMemMap, Address, size_t, size_t, std::uint64_t, std::uint64_t)                                               \
